@@ -33,9 +33,11 @@ def figure_html(figure: "Figure", caption: str, alt: str, stamp: str) -> str:
     figure.savefig(image, format="png", dpi=DOTS_PER_INCH, bbox_inches="tight")
     plt.close(figure)
     return (
-        f'<figure class="mb-figure"><img alt="{escape(alt)}" '
+        # The style sheet enlarges the image while the box is ticked, so no script is needed.
+        '<figure class="mb-figure"><label class="mb-zoom"><input type="checkbox" hidden>'
+        f'<span class="mb-scroll"><img alt="{escape(alt)}" '
         f'width="{figure.get_figwidth() * 100:.0f}" '
-        f'src="data:image/png;base64,{b64encode(image.getvalue()).decode()}">'
+        f'src="data:image/png;base64,{b64encode(image.getvalue()).decode()}"></span></label>'
         f"<figcaption>{markdown_to_html(caption, inline=True)}</figcaption></figure>"
     )
 

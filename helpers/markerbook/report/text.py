@@ -53,12 +53,21 @@ def math_to_html(tex: str, block: bool) -> str:
     return f'<div class="mb-equation">{mathml}</div>' if block else mathml
 
 
+def anchor(heading: str) -> str:
+    """The id that Sphinx gives to a heading's section. A run's own report uses the same."""
+    from docutils.nodes import make_id
+
+    return make_id(heading)
+
+
 @cache
 def _markdown() -> "MarkdownIt":
     from markdown_it import MarkdownIt
+    from mdit_py_plugins.anchors import anchors_plugin
     from mdit_py_plugins.dollarmath import dollarmath_plugin
 
     parser = MarkdownIt("commonmark", {"html": False}).enable("table")
+    parser.use(anchors_plugin, max_level=3, slug_func=anchor)
     return parser.use(
         dollarmath_plugin, renderer=lambda tex, mode: math_to_html(tex, mode["display_mode"])
     )

@@ -14,6 +14,7 @@ from pygments.formatters import HtmlFormatter
 from markerbook.locations import PACKAGE, shipped_sources
 from markerbook.report.results import DOWNLOAD_MIME, ON_TOP
 from markerbook.report.text import markdown_to_html
+from markerbook.runner.math_font import font_face
 
 # Cells with these tags are folded away behind these words.
 FOLDS = {
@@ -98,7 +99,7 @@ def page_html(page: NotebookNode) -> str:
 
 def document_html(title: str, body: str) -> str:
     sheets = shipped_sources() / "book/_static/markerbook.css", PACKAGE / "runner/standalone.css"
-    styles = [sheet.read_text("utf-8") for sheet in sheets]
+    styles = [sheet.read_text("utf-8") for sheet in sheets] + [font_face(body)]
     return (
         '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
