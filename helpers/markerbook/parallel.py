@@ -3,9 +3,10 @@
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from threading import local
 from time import monotonic
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
 from threadpoolctl import threadpool_limits
@@ -20,6 +21,8 @@ Result = TypeVar("Result")
 PROGRESS = "MARKERBOOK_PROGRESS"
 SECONDS_BETWEEN = {"terminal": 0.5, "notebook": 1.0, "log": 20.0}
 _worker = local()
+# In a run with a scheduler, the map that takes the place of the local processes.
+cluster_map: Callable[[Callable[[Any], Any], list[Any]], Iterable[Any]] | None = None
 
 
 def available_jobs() -> int:
@@ -59,7 +62,10 @@ def parallel_map(
     with backend:
         run = Parallel(n_jobs=jobs or available_jobs(), return_as="generator")
     with threadpool_limits(1):
-        results = run(delayed(_as_worker)(function, item) for item in items)
+        if cluster_map and not threads and jobs != 1:
+            results = cluster_map(partial(_as_worker, function), items)
+        else:
+            results = run(delayed(_as_worker)(function, item) for item in items)
         return list(results if quiet else _with_progress(results, len(items)))
 
 

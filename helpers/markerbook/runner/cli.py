@@ -99,7 +99,14 @@ def build(quick: bool, require_real: bool, jobs: int) -> None:
 @parameters_option
 @out_option
 @jobs_option
-def run(notebook: str, parameters: Iterable[tuple[str, str]], out: Path, jobs: int) -> None:
+@click.option("--scheduler", metavar="ADDRESS", help="Send the fits to this Dask scheduler.")
+def run(
+    notebook: str,
+    parameters: Iterable[tuple[str, str]],
+    out: Path,
+    jobs: int,
+    scheduler: str | None,
+) -> None:
     """Run one notebook, such as jeffries2016/calf."""
     from markerbook.runner.notebooks import find_notebook
 
@@ -108,7 +115,7 @@ def run(notebook: str, parameters: Iterable[tuple[str, str]], out: Path, jobs: i
 
     from markerbook.runner import run as one
 
-    results = one.run(found, checked, out, jobs=jobs)
+    results = one.run(found, checked, out, jobs=jobs, scheduler=scheduler)
     _tally(results.ledger, out)
     click.echo(f"Report: {out / 'report.html'}")
     _warn_of_missing_data([(found.name, results)])

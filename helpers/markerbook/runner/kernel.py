@@ -5,8 +5,11 @@ import shutil
 import subprocess
 import sys
 from contextlib import suppress
+from functools import partial
 
 from markerbook import reads
+
+SCHEDULER = "MARKERBOOK_SCHEDULER"
 
 
 def command(function: str, *arguments: str) -> list[str]:
@@ -29,6 +32,11 @@ def serve(connection_file: str, scratch: str, *options: str) -> None:
     app.initialize(["-f", connection_file, "--IPKernelApp.log_level=CRITICAL", *options])
     assert app.shell
     app.shell.events.register("post_run_cell", _note_sources)
+    if address := os.environ.pop(SCHEDULER, ""):
+        from markerbook import parallel
+        from markerbook.runner.cluster import map_on_cluster
+
+        parallel.cluster_map = partial(map_on_cluster, address)
     reads.watch()
     app.start()
 

@@ -8,15 +8,24 @@ from typing import Any
 
 from markerbook.errors import InputError, MarkerbookError
 from markerbook.report.results import Results
+from markerbook.runner.cluster import connected
 from markerbook.runner.execute import Job, execute
 from markerbook.runner.folder import SWEEP_SETTINGS, locked, refuse_clashes, replace_files
+from markerbook.runner.kernel import SCHEDULER
 from markerbook.runner.notebooks import Notebook
 from markerbook.runner.record import named_files
 
 ALWAYS = ("executed.ipynb", "report.html", "ledger.csv", "results.json", "failed.ipynb")
 
 
-def run(notebook: Notebook, parameters: Mapping[str, Any], out: Path, *, jobs: int) -> Results:
+def run(
+    notebook: Notebook,
+    parameters: Mapping[str, Any],
+    out: Path,
+    *,
+    jobs: int,
+    scheduler: str | None = None,
+) -> Results:
     """Execute the notebook and write its files. A failure adds ``failed.ipynb``, nothing else."""
     checked = notebook.checked(parameters)
     place = out.resolve()
@@ -26,9 +35,13 @@ def run(notebook: Notebook, parameters: Mapping[str, Any], out: Path, *, jobs: i
     inputs = named_files(notebook.defaults | checked)
     offered = [p.relative_to(out).as_posix() for n in notebook.downloads() for p in out.glob(n)]
     refuse_clashes(out, [*ALWAYS, *offered], inputs)
+    if scheduler is not None:
+        with connected(scheduler):  # A wrong address is refused before any work.
+            pass
+    job = Job("", notebook, checked, jobs, switches={SCHEDULER: scheduler or ""})
     with locked(out):
         print(f"Running {notebook.name} ...", file=sys.stderr)
-        execution = execute(Job("", notebook, checked, jobs), progress=sys.stderr)
+        execution = execute(job, progress=sys.stderr)
         try:
             refuse_clashes(out, execution.files, inputs)
         except InputError as error:

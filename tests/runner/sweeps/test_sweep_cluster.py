@@ -1,4 +1,4 @@
-"""Sweeps on a real Dask cluster on the loopback interface."""
+"""Sweeps and runs on a real Dask cluster on the loopback interface."""
 
 import json
 import socket
@@ -60,6 +60,58 @@ def test_a_cluster_gives_the_local_results_though_a_worker_and_the_sweep_are_kil
         assert Path("out", name).read_bytes() == Path("local", name).read_bytes()
 
 
+FITS = """\
+import os, pathlib, time
+import numpy as np
+from markerbook.parallel import parallel_map
+from markerbook.report import Chapter
+
+chapter, here = Chapter("tiny", globals()), pathlib.Path.cwd()
+
+def arrived(values):
+    with (here / "arrivals.log").open("a") as log:
+        print(os.getpid(), file=log)
+    return Cohort(values)
+
+class Cohort:
+    def __init__(self, values):
+        self.values = values
+    def __reduce__(self):
+        return arrived, (self.values,)
+
+def fit(task):
+    cohort, number = task
+    if number == 5:
+        (here / "pids").write_text(str(os.getpid()))
+        (here / "pids").rename(here / "held-5")
+    while number == 5 and (here / "hold-5").exists():
+        time.sleep(0.05)
+    return (cohort.values[number:].T @ cohort.values[number:]).sum()
+
+cohort = Cohort(np.random.default_rng(0).normal(size=(2000, 700)))
+chapter.record(sums=parallel_map(fit, [(cohort, number) for number in range(12)]))
+chapter.finish()
+"""
+
+
+def test_a_run_sends_its_data_once_and_gives_the_local_results_after_a_kill(book, cluster):
+    address, workers = cluster
+    book.write_notebook(FITS)
+    hold = book.touch("hold-5")
+    run = book.start("markerbook", "run", "tiny.ipynb", "--out", "out", "--scheduler", address)
+    (process,) = book.held(5)
+    assert process.pid in [worker.pid for worker in workers]
+    process.kill()
+    hold.unlink()
+    assert run.wait(timeout=120) == 0
+    arrivals = sorted(map(int, Path("arrivals.log").read_text().split()))
+    assert arrivals == sorted(worker.pid for worker in workers)
+
+    assert book.start("markerbook", "run", "tiny.ipynb", "--out", "local").wait(timeout=120) == 0
+    assert len(json.loads(Path("out/results.json").read_text())["values"]["sums"]) == 12
+    assert Path("out/results.json").read_bytes() == Path("local/results.json").read_bytes()
+
+
 def test_a_worker_with_other_software_or_without_the_input_refuses_the_run(book):
     job = Job("run", find_notebook("tiny.ipynb"), {})
     older = sweep_cluster.sweep_run(job, {}, "0.0.1+0")
@@ -70,7 +122,7 @@ def test_a_worker_with_other_software_or_without_the_input_refuses_the_run(book)
 
 def test_a_scheduler_that_does_not_answer_is_named(book, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr(sweep_cluster, "CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("markerbook.runner.cluster.CONNECT_SECONDS", 0.3)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"

@@ -11,11 +11,12 @@ from tqdm import tqdm
 
 from markerbook.parallel import available_jobs
 from markerbook.runner import sweep_store as store
+from markerbook.runner.cluster import NO_WORKERS, connected
 from markerbook.runner.execute import Execution, Job, execute_each
 from markerbook.runner.folder import locked, refuse_clashes, replace_files
 from markerbook.runner.notebooks import Notebook
 from markerbook.runner.record import Record, checksum
-from markerbook.runner.sweep.cluster import connected, run_on_cluster
+from markerbook.runner.sweep.cluster import run_on_cluster
 from markerbook.runner.sweep.grid import checked_grid
 from markerbook.runner.sweep.plan import changes_here, plan, record_of
 from markerbook.runner.sweep.table import describe, results_csv, without_paths
@@ -56,7 +57,7 @@ def run_sweep(
         todo = [Job(run.name, notebook, run.parameters) for run in pending]
         if todo and client:
             if not client.nthreads():
-                keeper.say("The cluster has no workers yet. Waiting for them.")
+                keeper.say(NO_WORKERS)
             run_on_cluster(client, [(job, sweep.runs[job.name].files) for job in todo], keeper.keep)
         elif todo:
             cores = jobs or available_jobs()

@@ -1,49 +1,26 @@
 """Sending a sweep's runs to a Dask cluster."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import CancelledError
-from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from markerbook.errors import InputError, MarkerbookError
+from markerbook.errors import MarkerbookError
+from markerbook.runner.cluster import other_software
 from markerbook.runner.execute import Execution, Job, execute
 from markerbook.runner.record import checksum, software
 
 if TYPE_CHECKING:
     from distributed import Client
 
-CONNECT_SECONDS = 10
 # Each job carries the notebook's text, so the scheduler is not handed all of them at once.
 MOST_SUBMITTED = 2_000
 # These change results, so they follow the sweep; where the data lies is each machine's own affair.
 SWITCHES = ("MARKERBOOK_QUICK", "MARKERBOOK_REQUIRE_REAL")
-
-
-@contextmanager
-def connected(address: str) -> Iterator["Client"]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise MarkerbookError(
-            "--scheduler needs Dask. Install markerbook with its `cluster` extra: "
-            "pip install '.[cluster]' in its folder."
-        ) from None
-    if not address.strip():
-        raise InputError("The scheduler's address is empty. It looks like tcp://HOST:8786.")
-    try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise MarkerbookError(
-            f"No Dask scheduler answers at {address} ({error}). Start one with `dask scheduler`; "
-            "its address looks like tcp://HOST:8786."
-        ) from None
-    with client:
-        yield client
 
 
 def run_on_cluster(
@@ -85,11 +62,8 @@ def run_on_cluster(
 def sweep_run(job: Job, files: Mapping[str, str], version: str) -> Execution:
     """The task on a Dask worker. It runs in the sweep's working folder if that exists there."""
     job = job if job.folder.is_dir() else replace(job, folder=Path.cwd())
-    if version != software():
-        return Execution(
-            error=f"The worker has other software ({software()}) than the sweep ({version}). "
-            "Give both the same markerbook and library versions."
-        )
+    if fault := other_software(version):
+        return Execution(error=fault)
     for path, expected in files.items():
         if (found := checksum(path, job.folder)) != expected:
             fault = "has another copy of" if found else "cannot see"
