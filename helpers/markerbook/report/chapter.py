@@ -51,6 +51,7 @@ class Chapter:
         self._rows: dict[tuple[str, str], ledger.Row] = {}
         self._primary: dict[tuple[str, str], bool] = {}
         self._values: dict[str, Any] = {}
+        self._titles: dict[str, str] = {}
         changed = ledger.changed_settings(self._published.protocol, self.parameters)
         self.departure = (
             f"Settings differ from the protocol: {listing(changed)}." if changed else ""
@@ -110,6 +111,12 @@ class Chapter:
     def record(self, **values: Any) -> None:
         """Keep values for ``results.json``, sweeps and other pages."""
         self._values.update(plain(values))
+
+    def main_results(self, **titles: str) -> None:
+        """Put the main recorded values in words, the foremost first, for a sweep's report."""
+        if unknown := [name for name in titles if name not in self._values]:
+            raise MarkerbookError(f"Record {listing(unknown)} before giving it a title.")
+        self._titles |= titles
 
     def say(self, markdown: str) -> None:
         """Show prose about this run's results. On fallback data there are none to speak of."""
@@ -215,7 +222,7 @@ class Chapter:
         )
         results = Results(
             self.name, self.parameters, self._values, rows, self._data,
-            sorted(catalogue.requested), self.departure,
+            sorted(catalogue.requested), self.departure, titles=self._titles,
         )  # fmt: skip
         _show(blocks.page_ledger_html(rows) if rows else "", {RESULTS_MIME: results.to_json()})
 

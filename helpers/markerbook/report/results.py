@@ -24,7 +24,10 @@ FORMAT_VERSION = 1
 
 @dataclass(frozen=True)
 class Results:
-    """``values`` holds what the notebook recorded; ``departure`` says how it left its protocol."""
+    """``values`` holds what the notebook recorded; ``departure`` says how it left its protocol.
+
+    ``titles`` puts the main values in words, the foremost first.
+    """
 
     notebook: str = ""
     parameters: dict[str, Any] = field(default_factory=dict)
@@ -34,6 +37,7 @@ class Results:
     sources: list[str] = field(default_factory=list)
     departure: str = ""
     format_version: int = FORMAT_VERSION
+    titles: dict[str, str] = field(default_factory=dict)
 
     @property
     def missing(self) -> list[str]:
