@@ -11,11 +11,11 @@ import pytest
 from click.testing import CliRunner
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
+from markerbook.report.folder import locked
 from markerbook.report.results import DOWNLOAD_MIME, Results
 from markerbook.runner import run as one
 from markerbook.runner.cli import main
 from markerbook.runner.execute import Execution
-from markerbook.runner.folder import locked
 
 
 def run(*arguments, out="out"):

@@ -12,10 +12,10 @@ from markerbook.datasets.catalogue import all_sources, fetch_each
 from markerbook.errors import MarkerbookError
 from markerbook.files import digest, write_text
 from markerbook.locations import build_folder
+from markerbook.report.folder import locked, replace_files
 from markerbook.report.ledger import Row, ledger_csv
 from markerbook.report.results import STAMP, Results, runs_folder, whole_ledger
 from markerbook.runner.execute import Execution, Job, execute_each
-from markerbook.runner.folder import locked, replace_files
 from markerbook.runner.plan import Page, plan_pages
 from markerbook.runner.record import Record
 from markerbook.runner.site import write_site

@@ -7,10 +7,10 @@ from tempfile import mkdtemp
 from typing import Any
 
 from markerbook.errors import InputError, MarkerbookError
+from markerbook.report.folder import SWEEP_SETTINGS, locked, refuse_clashes, replace_files
 from markerbook.report.results import Results
 from markerbook.runner.cluster import connected
 from markerbook.runner.execute import Job, execute
-from markerbook.runner.folder import SWEEP_SETTINGS, locked, refuse_clashes, replace_files
 from markerbook.runner.kernel import SCHEDULER
 from markerbook.runner.notebooks import Notebook
 from markerbook.runner.record import named_files

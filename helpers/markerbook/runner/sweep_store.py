@@ -9,9 +9,9 @@ from typing import Any
 
 from markerbook.errors import InputError, some_of
 from markerbook.files import write_text
+from markerbook.report.folder import SWEEP_SETTINGS as SETTINGS
+from markerbook.report.folder import WRITTEN, replace_files
 from markerbook.report.results import Results
-from markerbook.runner.folder import SWEEP_SETTINGS as SETTINGS
-from markerbook.runner.folder import WRITTEN, replace_files
 from markerbook.runner.notebooks import key_of
 from markerbook.runner.record import Record
 

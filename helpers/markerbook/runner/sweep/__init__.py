@@ -10,10 +10,10 @@ from typing import Any
 from tqdm import tqdm
 
 from markerbook.parallel import available_jobs
+from markerbook.report.folder import locked, refuse_clashes, replace_files
 from markerbook.runner import sweep_store as store
 from markerbook.runner.cluster import NO_WORKERS, connected
 from markerbook.runner.execute import Execution, Job, execute_each
-from markerbook.runner.folder import locked, refuse_clashes, replace_files
 from markerbook.runner.notebooks import Notebook
 from markerbook.runner.record import Record, checksum
 from markerbook.runner.sweep.cluster import run_on_cluster
