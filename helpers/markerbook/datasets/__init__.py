@@ -30,7 +30,7 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
             "load_published_mirnas",
             "shared_sera",
         ],
-        "simulated.example": ["example_cohort"],
+        "simulated.example": ["example_cohort", "example_files"],
         "simulated.markers": ["simulate_markers"],
     },
 )

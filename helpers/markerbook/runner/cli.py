@@ -227,6 +227,19 @@ def init(folder: Path) -> None:
     click.echo(f"Copied the book to {folder}. Run `markerbook build` there.")
 
 
+@main.command()
+def example() -> None:
+    """Write the simulated tables that the manual's examples read into the working folder."""
+    from markerbook.datasets.simulated.example import example_files
+    from markerbook.files import write_together
+
+    files = {name: table.to_csv(index=False) for name, table in example_files().items()}
+    if taken := [name for name in files if os.path.lexists(name)]:
+        raise InputError(f"This folder already holds {', '.join(taken)}. Go to another one.")
+    write_together(Path.cwd(), files)
+    click.echo(f"Wrote {', '.join(files)}. Every value in them is simulated.")
+
+
 def _tally(rows: list["Row"], folder: Path) -> None:
     from markerbook.report.ledger import tally
 

@@ -1,4 +1,4 @@
-"""A simulated cohort with the faults that real files have, for the tutorials and tests."""
+"""Simulated cohorts for the tutorials, the manual and the tests."""
 
 import numpy as np
 import pandas as pd
@@ -11,8 +11,8 @@ def example_cohort(
 ) -> tuple[pd.DataFrame, list[str]]:
     """The table, and the six markers that truly differ between cases and controls.
 
-    Cases are older. ``freezer_box`` was filled cases first and ``mmse`` follows the diagnosis, so
-    either would leak.
+    It has the faults of real files. Cases are older. ``freezer_box`` was filled cases first and
+    ``mmse`` follows the diagnosis, so either would leak.
     """
     rng = np.random.default_rng(seed)
     n = n_samples
@@ -34,3 +34,31 @@ def example_cohort(
     }
     table = pd.DataFrame(people).join(cells)
     return table, effects.index[effects != 0].tolist()
+
+
+def example_files(seed: int = 0) -> dict[str, pd.DataFrame]:
+    """The tables that the manual's examples read, by file name. No two share a person."""
+    rng = np.random.default_rng(seed)
+    table = example_cohort(1110, 30, seed)[0].drop(columns=["mmse", "freezer_box"])
+    table["sample_id"] = "simulated-" + table["sample_id"]
+    table.insert(4, "site", rng.choice(["north", "south", "west"], len(table)))
+
+    followed = table[510:].drop(columns=["site", "plate"])
+    mean_wait = np.where(followed.pop("diagnosis") == "AD", 6, 60)
+    ends = pd.DataFrame(
+        {
+            "dementia": rng.exponential(mean_wait),
+            "died": rng.exponential(30 * np.exp((74 - followed["age"]) / 10)),
+            "censored": rng.uniform(6, 12, len(followed)),
+        },
+        index=followed.index,
+    )
+    followed.insert(1, "status", ends.idxmin(axis=1))
+    followed.insert(2, "years", ends.min(axis=1).round(2) + 0.01)
+    followed.insert(4, "age_at_exit", followed["age"] + followed["years"])
+    return {
+        "cohort.csv": table[:300],
+        "second_cohort.csv": table[300:500],
+        "new_samples.csv": table[500:510].drop(columns="diagnosis"),
+        "follow_up.csv": followed.round({"years": 2, "age_at_exit": 2}),
+    }
