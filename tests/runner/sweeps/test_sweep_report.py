@@ -3,6 +3,8 @@ import re
 from io import StringIO
 from itertools import product
 
+import pytest
+
 from markerbook.datasets.provenance import Provenance
 from markerbook.report.ledger import Claim, judge
 from markerbook.report.results import Results
@@ -12,14 +14,19 @@ from markerbook.runner.sweep.table import results_csv, results_of
 from markerbook.runner.sweep_store import OK, Run, Sweep
 
 
-def sweep_of(grid, record, kind="original"):
+def sweep_of(grid, record, kind="original", titles=None):
     """A sweep whose runs record ``record(**parameters)``, and check its ``auc`` in the ledger."""
     sweep = Sweep("tiny", "", grid, dict.fromkeys(grid))
     for position, values in enumerate(product(*grid.values())):
         parameters = dict(zip(grid, values, strict=True))
         recorded = record(**parameters)
         row = judge(Claim("tiny", "The AUC", "Fig. 1", "0.88"), recorded.get("auc"), data=kind)
-        results = Results(values=recorded, ledger=[row], data=[Provenance(kind, "Sera.")])
+        results = Results(
+            values=recorded,
+            ledger=[row] * ("auc" in recorded),
+            data=[Provenance(kind, "Sera.")],
+            titles=titles or {},
+        )
         sweep.runs[str(position)] = Run(str(position), parameters, OK, results=results)
     return sweep
 
@@ -58,6 +65,49 @@ def test_a_result_is_drawn_against_each_parameter_with_the_published_value():
     assert by_n.get_ylim()[1] > 0.88
 
 
+@pytest.mark.parametrize(
+    "pattern",
+    ["a_long_name_for_the_{}_wave_of_the_cohort.csv", "{0}" + "x" * 30 + "{0}{1}" + "y" * 30],
+)
+def test_long_names_keep_apart(pattern):
+    files = [pattern.format(*parts) for parts in [("1st", 0), ("2nd", 0), ("2nd", 1), ("3rd", 2)]]
+    files = list(dict.fromkeys(files))
+    sweep = sweep_of(
+        {"n": [1, 2], "data": files}, lambda n, data: {"auc": n + files.index(data) / 8}
+    )
+    by_n, by_file = panels_of(sweep)
+    assert len(lines_of(by_n)) == len(files) + 1
+    assert len({label.get_text() for label in by_file.get_xticklabels()}) == len(files)
+
+
+def test_the_report_leads_with_the_main_result_in_words_and_links_each_run():
+    def record(size, log):
+        gain = size / 100 + log / 10
+        limits = {"gain_low": gain - 0.05, "gain_high": gain + 0.05}
+        return {
+            "gain": gain,
+            **limits,
+            "answer": "yes" if log else "no",
+            "n_splits": size,
+            "markers": ["m1"] * size,
+        }
+
+    titles = {"gain": "Gain in AUC", "answer": "The answer"}
+    page = report_html(sweep_of({"size": [1, 3], "log": [False, True]}, record, titles=titles))
+    body = page.partition("<body>")[2]
+    opening = re.sub("<.*?>", "", body.partition("<h2>")[0])
+    assert (
+        "Gain in AUC ranges from 0.0100 (size=1, log=False) to 0.130 (size=3, log=True)" in opening
+    )
+    assert "By size, averaged over the other settings: 0.0600 with 1 and 0.0800 with 3" in opening
+    assert "“no” in 2 runs and “yes” in 2 runs" in opening
+    assert "The best of 4 settings flatters" in opening
+    assert re.findall('href="(runs/.*?)"', body) == [f"runs/{n}/report.html" for n in range(4)]
+    assert "0.130 (0.080 to 0.180)" in body
+    words = re.sub('"data:.*?"', "", body)
+    assert not re.search("n_splits|m1|gain_low|ublished", words)
+
+
 def test_many_lines_give_way_to_points_and_their_mean():
     grid = {"rate": [0.01, 0.1, 1.0], "seed": list(range(9))}
     by_rate, by_seed = panels_of(sweep_of(grid, lambda rate, seed: {"auc": seed + (rate == 1)}))
@@ -78,4 +128,4 @@ def test_the_report_is_self_contained_labels_simulated_data_and_keeps_text_as_te
     assert "say nothing about people" in page
     assert "&lt;i&gt;fixed&lt;/i&gt; (simulated data)" in page
     assert "<script" not in page
-    assert not re.search(r'(src|href)="(?!data:)', page)
+    assert not re.search(r'(src|href)="(?!data:|runs/|results.csv)', page)

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 from statistics import fmean
 from textwrap import fill
 from typing import Any
@@ -15,15 +16,11 @@ from markerbook.report import style
 from markerbook.report.ledger import printed_number
 from markerbook.runner.notebooks import key_of
 from markerbook.runner.sweep.grid import distinct
-from markerbook.runner.sweep.table import ResultColumn, as_label, describe
+from markerbook.runner.sweep.table import ResultColumn, as_label, describe, is_number
 
-MOST_COLOURS, MOST_TICKS, LONGEST_LABEL = 6, 10, 28
+MOST_COLOURS, MOST_TICKS, LONGEST_LABEL, SHARED_CONTEXT = 6, 10, 28, 4
 MARKERS = "ox^+sv"
 Settings = Mapping[str, Mapping[str, Any]]
-
-
-def is_number(value: Any) -> bool:
-    return isinstance(value, int | float)
 
 
 def result_figure(result: ResultColumn, settings: Settings, swept: Sequence[str]) -> Figure:
@@ -41,10 +38,11 @@ def result_figure(result: ResultColumn, settings: Settings, swept: Sequence[str]
         axes.margins(y=0.1)
         if all(float(value).is_integer() for value in points.values()):
             axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
-        if axes.get_legend_handles_labels()[0]:
+        if labels := axes.get_legend_handles_labels()[1]:
             axes.legend(
                 loc="lower left", bbox_to_anchor=(0, 1.02), borderaxespad=0, borderpad=0.2,
-                ncols=2, columnspacing=1, handlelength=1.6, fontsize=8,
+                ncols=1 if max(map(len, labels)) > 24 else 2,
+                columnspacing=1, handlelength=1.6, fontsize=8,
             )  # fmt: skip
     for unused in panels[len(swept) :]:
         unused.remove()
@@ -56,17 +54,19 @@ def _draw_runs(
 ) -> None:
     """Lines join the runs that differ in this parameter alone."""
     place = _lay_out(axes, name, distinct(each[name] for each in settings.values()))
+    short = {other: _short_labels([each[other] for each in settings.values()]) for other in others}
     lines = defaultdict(list)
     for run, each in settings.items():
+        label = describe({other: short[other][key_of(each[other])] for other in others}, others)
         # A run without a value breaks its line, and keeps colours the same from figure to figure.
-        lines[describe(each, others)].append((place[key_of(each[name])], points.get(run, math.nan)))
+        lines[label].append((place[key_of(each[name])], points.get(run, math.nan)))
     if len(lines) <= MOST_COLOURS:
         for (label, line), colour, marker in zip(
             lines.items(), style.PALETTE, MARKERS, strict=False
         ):
             x, y = zip(*sorted(line), strict=True)
             # Open markers of different shapes stay visible where lines coincide.
-            axes.plot(x, y, color=colour, marker=marker, mfc="none", lw=1, label=_shortened(label))
+            axes.plot(x, y, color=colour, marker=marker, mfc="none", lw=1, label=label)
         return
     columns = defaultdict(list)
     for position, value in (point for line in lines.values() for point in line):
@@ -85,7 +85,7 @@ def _lay_out(axes: Axes, name: str, values: list[Any]) -> dict[str, float]:
     axes.set_xlabel(name)
     if not is_numeric:
         step = math.ceil(len(values) / MOST_TICKS)
-        labels = [_shortened(as_label(value)) for value in values[::step]]
+        labels = list(_short_labels(values).values())[::step]
         angle, anchor = (25, "right") if len(labels) * max(map(len, labels)) > 44 else (0, "center")
         axes.set_xticks(places[::step], labels, rotation=angle, ha=anchor)
         axes.set_xlim(-0.5, len(values) - 0.5)
@@ -104,11 +104,30 @@ def _is_geometric(values: list[float]) -> bool:
     return sorted(values)[(len(values) - 1) // 2] < max(values) / 5
 
 
+def published_lines(result: ResultColumn) -> dict[str, float]:
+    """The height of each published value that is a number."""
+    printed = {text: printed_number(text) for text in result.published.values()}
+    return {text: float(found[1]) for text, found in printed.items() if found}
+
+
 def _mark_published(axes: Axes, result: ResultColumn) -> None:
-    for published in dict.fromkeys(result.published.values()):
-        if printed := printed_number(published):
-            label = f"Published: {published.replace('<=', '≤').replace('>=', '≥')}"
-            axes.axhline(float(printed[1]), color=style.PUBLISHED, ls="--", lw=1, label=label)
+    for published, height in published_lines(result).items():
+        label = f"Published: {published.replace('<=', '≤').replace('>=', '≥')}"
+        axes.axhline(height, color=style.PUBLISHED, ls="--", lw=1, label=label)
+
+
+def _short_labels(values: list[Any]) -> dict[str, str]:
+    """A label for each distinct value. Long ones lose what they share, and no two are alike."""
+    texts = {key_of(value): as_label(value) for value in values}
+    labels = list(texts.values())
+    if len(labels) > 1 and max(map(len, labels)) > LONGEST_LABEL:
+        shared = takewhile(lambda letters: len(set(letters)) == 1, zip(*labels, strict=False))
+        start = len(list(shared)) - SHARED_CONTEXT
+        labels = [f"…{label[start:]}" if start > 1 else label for label in labels]
+    labels = list(map(_shortened, labels))
+    if len(set(labels)) < len(labels):
+        labels = [f"{label} ({count})" for count, label in enumerate(labels, 1)]
+    return dict(zip(texts, labels, strict=True))
 
 
 def _shortened(text: str) -> str:

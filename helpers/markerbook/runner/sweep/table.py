@@ -17,13 +17,14 @@ _LEADING, _TRAILING = ("run", "status", "data_kind"), ("error", "software")
 
 @dataclass(frozen=True)
 class ResultColumn:
-    """A recorded value or a ledger row across runs. ``values`` and ``published`` go by run."""
+    """A recorded value or a ledger row across runs. Its mappings go by run."""
 
     title: str
     in_ledger: bool
     values: dict[str, Any] = field(default_factory=dict)
     published: dict[str, str] = field(default_factory=dict)
     simulated: set[str] = field(default_factory=set)
+    limits: dict[str, list[Any]] = field(default_factory=dict)
 
 
 def without_paths(sweep: Sweep) -> Sweep:
@@ -110,3 +111,7 @@ def _flat(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, An
         else:
             cell = as_cell(value)
             yield prefix + name, cell if len(str(cell)) <= LONGEST_CELL else "see results.json"
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, int | float)
