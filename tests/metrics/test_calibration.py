@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from lifelines import KaplanMeierFitter
 from sklearn.calibration import calibration_curve
@@ -6,12 +7,14 @@ from statsmodels.duration.survfunc import SurvfuncRight
 from statsmodels.stats.proportion import proportion_confint
 
 from markerbook.errors import InputError
-from markerbook.metrics.calibration import calibration_table, net_benefit, observed_risk
+from markerbook.metrics.calibration import calibration_table, net_benefit
+from markerbook.metrics.incidence import cumulative_incidence
 
 RNG = np.random.default_rng(0)
 RISK = RNG.random(400)
 EVENT = RNG.random(400) < RISK
 TIME = RNG.integers(1, 20, 400).astype(float)
+Y = pd.DataFrame({"time": TIME, "event": EVENT})
 THRESHOLDS = np.array([0.1, 0.4, 0.8])
 
 
@@ -29,7 +32,7 @@ def test_predicting_people_again_does_not_narrow_the_intervals():
 
 
 def test_censored_risk_has_greenwoods_variance_as_in_statsmodels():
-    risk, size = observed_risk(EVENT, TIME, 10)
+    risk, size = cumulative_incidence(Y, 10).loc[10, ["risk", "worth"]]
     curve = SurvfuncRight(TIME, EVENT)
     at = curve.surv_times.searchsorted(10)
     assert 1 - risk == pytest.approx(curve.surv_prob[at])
@@ -56,7 +59,7 @@ def test_a_lower_prevalence_is_like_a_sample_with_more_controls():
 def test_censored_net_benefit_uses_kaplan_meier_as_in_lifelines():
     treated = RISK >= 0.4
     spared = KaplanMeierFitter().fit(TIME[treated], EVENT[treated]).predict(10)
-    found = net_benefit(RISK, EVENT, time=TIME, horizon=10, thresholds=np.array([0.4]))
+    found = net_benefit(RISK, Y, horizon=10, thresholds=np.array([0.4]))
     assert found[0] == pytest.approx(treated.mean() * (1 - spared - spared * 0.4 / 0.6))
 
 
@@ -65,10 +68,10 @@ def test_censored_net_benefit_uses_kaplan_meier_as_in_lifelines():
     [
         ({"prevalence": 10}, "between 0 and 1"),
         ({"risk": RISK * 100}, "between 0 and 1"),
-        ({"event": EVENT + 1}, "0 or 1"),
-        ({"time": TIME}, "horizon"),
+        ({"y": EVENT + 1}, "0 or 1"),
+        ({"y": Y}, "horizon"),
     ],
 )
 def test_bad_input_is_named(change, message):
     with pytest.raises(InputError, match=message):
-        net_benefit(**{"risk": RISK, "event": EVENT} | change)
+        net_benefit(**{"risk": RISK, "y": EVENT} | change)

@@ -111,7 +111,7 @@ def validate(
         concordance(order, event, score),
         concordance(order, event, baseline),
         second_cohort(y, score, baseline),
-        calibration_table(risk, event, time=time, horizon=outcome.horizon, n_bins=n_bins),
+        calibration_table(risk, y, horizon=outcome.horizon, n_bins=n_bins),
     )
 
 

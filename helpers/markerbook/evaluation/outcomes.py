@@ -14,7 +14,7 @@ from markerbook.methods.cox.unpenalised import fit_cox, risk_by_horizon
 from markerbook.methods.logistic.unpenalised import fit_logistic
 from markerbook.metrics.binary import auc
 from markerbook.metrics.concordance import concordance
-from markerbook.metrics.follow_up import is_time_to_event, survival_outcome
+from markerbook.metrics.follow_up import FollowUp, is_time_to_event
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,10 @@ class BinaryOutcome:
     def for_model(self, rows: NDArray) -> Any:
         """The outcome of these rows, as a model's ``fit`` takes it."""
         return self.labels[rows]
+
+    def observed(self, rows: NDArray) -> NDArray:
+        """The outcome of these rows, as the metrics take it."""
+        return self.event[rows]
 
     def discrimination(self, rows: NDArray, score: NDArray) -> float:
         return auc(self.event[rows], score)
@@ -48,16 +52,31 @@ class SurvivalOutcome:
     """Follow-up times; a risk is that of having the event by ``horizon``."""
 
     labels: Any
-    event: NDArray
-    time: NDArray
+    follow_up: FollowUp
     horizon: float
     metric = "C index"
+
+    @property
+    def event(self) -> NDArray:
+        return self.follow_up.event
+
+    @property
+    def time(self) -> NDArray:
+        return self.follow_up.time
+
+    @property
+    def entry(self) -> NDArray | None:
+        return self.follow_up.entry
+
+    def observed(self, rows: NDArray) -> FollowUp:
+        """The outcome of these rows, as the metrics take it."""
+        return self.follow_up[rows]
 
     def for_model(self, rows: NDArray) -> Any:
         """The outcome of these rows, as a model's ``fit`` takes it."""
         if isinstance(self.labels, np.ndarray):
             return self.labels[rows]
-        return pd.DataFrame({"time": self.time[rows], "event": self.event[rows]})
+        return self.follow_up[rows].table()
 
     def discrimination(self, rows: NDArray, score: NDArray) -> float:
         return concordance(self.time[rows], self.event[rows], score).estimate
@@ -87,7 +106,8 @@ def read_outcome(y: Any, horizon: float | None = None) -> Outcome:
         labels = np.asarray(y.iloc[:, 0] if isinstance(y, pd.DataFrame) else y)
         classes, is_case = binary_outcome(labels)
         return BinaryOutcome(classes[is_case.astype(int)], is_case)
-    time, event = survival_outcome(y)
+    follow_up = FollowUp.read(y)
+    time, event = follow_up.since_entry().time, follow_up.event
     if horizon is None:
         horizon = float(np.median(time[event]))
     if not time[event].min() <= horizon <= time.max():
@@ -95,4 +115,4 @@ def read_outcome(y: Any, horizon: float | None = None) -> Outcome:
             f"The horizon {horizon:g} must lie between the first event ({time[event].min():g}) "
             f"and the end of follow-up ({time.max():g})."
         )
-    return SurvivalOutcome(y, event, time, horizon)
+    return SurvivalOutcome(y, follow_up, horizon)

@@ -259,12 +259,8 @@ class Evaluation:
         return self.predictions["risk"]
 
     def _followed(self) -> dict[str, Any]:
-        rows, time = self.predictions["row"].to_numpy(), self.outcome.time
-        return {
-            "event": self.outcome.event[rows],
-            "time": None if time is None else time[rows],
-            "horizon": self.horizon,
-        }
+        rows = self.predictions["row"].to_numpy()
+        return {"y": self.outcome.observed(rows), "horizon": self.horizon}
 
 
 def _within_unit(estimate: Estimate) -> Estimate:

@@ -9,8 +9,8 @@ from scipy.special import chdtrc
 
 from markerbook.errors import InputError
 from markerbook.inputs import check_same_rows
-from markerbook.metrics.calibration import observed_risk
-from markerbook.metrics.follow_up import follow_up_arrays, risk_array
+from markerbook.metrics.follow_up import FollowUp, follow_up_arrays, risk_array
+from markerbook.metrics.incidence import cumulative_incidence, status_at
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def youden_at_horizon(
     is_case, is_control = events & (times <= horizon), times > horizon
     known = is_case | is_control
     levels, level_of = np.unique(risk_array(risk, time, event)[known], return_inverse=True)
-    weights = 1 / _still_observed(times, events, times[is_case])
+    weights = status_at(FollowUp(times, events), horizon).weight[is_case]
     cases = np.bincount(level_of[is_case[known]], weights, len(levels))
     controls = np.bincount(level_of[is_control[known]], minlength=len(levels))
     sensitivity, specificity = 1 - cases.cumsum() / cases.sum(), controls.cumsum() / controls.sum()
@@ -69,14 +69,6 @@ def youden_at_horizon(
     return HorizonCutoff(
         float(levels[best : best + 2].mean()), float(sensitivity[best]), float(specificity[best])
     )
-
-
-def _still_observed(time: NDArray, event: NDArray, moments: NDArray) -> NDArray:
-    """Kaplan-Meier's chance of being uncensored just before each moment; events come first."""
-    losses_at, losses = np.unique(time[~event], return_counts=True)
-    followed_beyond = len(time) - np.sort(time).searchsorted(losses_at, "right")
-    observed = np.cumprod(followed_beyond / (followed_beyond + losses))
-    return np.append(1.0, observed)[losses_at.searchsorted(moments)]
 
 
 def risk_groups(
@@ -114,8 +106,9 @@ def greenwood_nam_dagostino(
     terms = []
     for group in range(group_of.max(), -1, -1):
         inside = group_of == group
-        observed, worth = observed_risk(events[inside], times[inside], horizon)
-        if observed < 1:
+        seen = cumulative_incidence(FollowUp(times, events)[inside], horizon)
+        observed, worth = seen.risk.item(), seen.worth.item()
+        if observed < 1 - 1e-12:
             terms.append((observed - risks[inside].mean()) ** 2 * worth / observed / (1 - observed))
         else:
             group_of[inside] -= 1
