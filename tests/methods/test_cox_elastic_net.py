@@ -94,9 +94,3 @@ def test_a_rare_covariate_whose_only_event_is_held_out_does_not_stop_the_tuning(
 def test_bad_input_is_explained(options, y, groups, message):
     with pytest.raises(InputError, match=message):
         CoxElasticNet(**options).fit(X, y, groups)
-
-
-def test_entry_times_are_refused_and_not_ignored():
-    y = pd.DataFrame({"entry": [0, 1, 1], "time": [1, 2, 3], "event": 1})
-    with pytest.raises(InputError, match="delayed entry"):
-        CoxElasticNet(penalty=0.1).fit(np.eye(3), y)

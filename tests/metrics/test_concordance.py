@@ -9,15 +9,16 @@ from markerbook.errors import InputError
 from markerbook.metrics.concordance import compare_concordance, concordance
 
 
-def censored_signs(time, event):
+def censored_signs(time, event, entry=-1):
     """+1 where the row's person is known to fail before the column's, -1 for the reverse."""
     first = (time[:, None] <= time) * event[:, None].astype(int)
+    first *= entry < time[:, None]
     return first - first.T
 
 
-def kang_by_brute_force(time, event, risk, reference):
+def kang_by_brute_force(time, event, risk, reference, entry=-1):
     """The gain and its variance, from the full covariance matrix of three U-statistics."""
-    n, order = len(time), censored_signs(time, event)
+    n, order = len(time), censored_signs(time, event, entry)
     kernels = [order * np.sign(x[:, None] - x) for x in (risk, reference)] + [order**2]
     covariance = np.array(
         [
@@ -72,6 +73,15 @@ def test_heavy_ties_match_brute_force(rows):
     assert variance < 1e-9 or result.standard_error**2 == pytest.approx(variance)
     assert 0 <= result.p_value <= 1
     assert concordance(time, event, -risk).estimate == pytest.approx(1 - result.concordance)
+
+
+@pytest.mark.parametrize("decimals", [0, 1, 9])
+def test_paired_test_with_delayed_entry_matches_brute_force(decimals):
+    years, *data = cohort(300, 5, decimals)
+    entry = np.random.default_rng(0).uniform(0, 8, 300).round(decimals)
+    gain, variance = kang_by_brute_force(entry + years + 1, *data, entry)
+    result = compare_concordance(entry + years + 1, *data, entry=entry)
+    assert (result.estimate, result.standard_error**2) == pytest.approx((gain, variance))
 
 
 def test_paired_test_keeps_its_size_when_two_scores_are_equally_good():

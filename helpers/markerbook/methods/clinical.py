@@ -13,8 +13,8 @@ from markerbook.errors import InputError, some_of
 from markerbook.inputs import as_table, binary_outcome, check_same_rows, covariate_mask
 from markerbook.methods.solvers.additive import LikelihoodAt, fit_additive
 from markerbook.methods.solvers.binomial import LogisticLikelihood
-from markerbook.methods.solvers.risk_sets import RiskSets
-from markerbook.metrics.follow_up import is_time_to_event, survival_outcome
+from markerbook.methods.solvers.risk_sets import risk_sets
+from markerbook.metrics.follow_up import FollowUp, is_time_to_event
 
 DEPARTURE = "covariates' curves"
 MOST_LEVELS = 1_000
@@ -150,7 +150,7 @@ class ClinicalModel(TransformerMixin, BaseEstimator):
 def likelihood_of(y: Any) -> LikelihoodAt:
     """The logistic or partial likelihood of an outcome, as a function of everyone's score."""
     if is_time_to_event(y):
-        return RiskSets.of(*survival_outcome(y)).at
+        return risk_sets(FollowUp.read(y)).at
     cases = binary_outcome(y)[1]
     return partial(LogisticLikelihood, cases, np.arange(len(cases)))
 

@@ -3,9 +3,11 @@
 A pair is comparable when one member has the event while the other is still followed. Someone
 censored at the time of an event outlived it; two events at one time are not compared. Equal
 scores count half. These are the conventions of R's ``survival`` and of lifelines.
+With delayed entry, the other member must also have entered before that event.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,7 +17,7 @@ from markerbook.errors import InputError
 from markerbook.inputs import check_same_rows
 from markerbook.kernels import kernel
 from markerbook.metrics.binary import Estimate
-from markerbook.metrics.follow_up import follow_up_arrays, risk_array
+from markerbook.metrics.follow_up import FollowUp, risk_array
 
 
 @dataclass(frozen=True)
@@ -28,15 +30,20 @@ class ConcordanceGain(Estimate):
 
 
 def concordance(
-    time: ArrayLike, event: ArrayLike, risk: ArrayLike, level: float = 0.95
+    time: ArrayLike,
+    event: ArrayLike,
+    risk: ArrayLike,
+    level: float = 0.95,
+    *,
+    entry: ArrayLike | None = None,
 ) -> Estimate:
     """Harrell's C: the share of comparable pairs in which the earlier event has the higher risk.
 
     The standard error is the infinitesimal jackknife's, as in R's ``survival::concordance``, and
     treats the score as fixed in advance. It takes O(n log n) time.
     """
-    pairs = _ComparablePairs(time, event)
-    net, _ = pairs.agreement(pairs.ranks(risk_array(risk, time, event)))
+    pairs = _count_pairs(time, event, entry, risk)
+    (net,) = pairs.net
     somers_d = net.sum() / pairs.total
     error = float(np.linalg.norm(net - somers_d * pairs.each) / pairs.total)
     centre, margin = float(1 + somers_d) / 2, _normal_quantile(level) * error
@@ -44,7 +51,13 @@ def concordance(
 
 
 def compare_concordance(
-    time: ArrayLike, event: ArrayLike, risk: ArrayLike, reference: ArrayLike, level: float = 0.95
+    time: ArrayLike,
+    event: ArrayLike,
+    risk: ArrayLike,
+    reference: ArrayLike,
+    level: float = 0.95,
+    *,
+    entry: ArrayLike | None = None,
 ) -> ConcordanceGain:
     """The gain in C of ``risk`` over ``reference``, by Kang's test for two fixed scores.
 
@@ -54,18 +67,13 @@ def compare_concordance(
 
     With d events the time is O(n log n + n log² d): one term counts pairs ordered in three ways.
     """
-    pairs = _ComparablePairs(time, event)
-    scores = [risk_array(each, time, event) for each in (risk, reference)]
-    check_same_rows(risk, reference)
-    ranks, reference_ranks = (pairs.ranks(each) for each in scores)
-    net, untied = pairs.agreement(ranks)
-    reference_net, reference_untied = pairs.agreement(reference_ranks)
+    pairs = _count_pairs(time, event, entry, risk, reference)
+    net, reference_net = pairs.net
     gain_in_d = (net - reference_net).sum() / pairs.total
 
     # Over ordered pairs, h = (agreement of risk - agreement of reference - gain_in_d) sums to 0.
     squared_row_sums = np.square(net - reference_net - gain_in_d * pairs.each).sum()
-    cross_products = 2 * pairs.sign_products(ranks, reference_ranks, reference_net.sum() // 2)
-    squares = untied + reference_untied - 2 * cross_products - gain_in_d**2 * pairs.total
+    squares = pairs.squared_differences - gain_in_d**2 * pairs.total
     n, unbiased = len(net), squared_row_sums - squares / 2
     if n > 3 and unbiased > 1e-9 * squared_row_sums:
         spread = unbiased * n * (n - 1) / ((n - 2) * (n - 3))
@@ -91,15 +99,50 @@ def _normal_quantile(level: float) -> float:
     return float(ndtri(0.5 + level / 2))
 
 
+class _Counts(NamedTuple):
+    """Each person's comparable pairs and, for each score, concordant minus discordant ones.
+
+    ``total`` counts every pair twice, as does the sum of squares of two scores' disagreement.
+    """
+
+    each: NDArray
+    net: list[NDArray]
+    total: int
+    squared_differences: int
+
+
+def _count_pairs(
+    time: ArrayLike, event: ArrayLike, entry: ArrayLike | None, *risks: ArrayLike
+) -> _Counts:
+    seen = FollowUp.checked(time, event, entry)
+    scores = [risk_array(each, time, event) for each in risks]
+    check_same_rows(*risks, entry)
+    pairs = _ComparablePairs(seen.time, seen.event)
+    counts = pairs.count(scores)
+    if seen.entry is not None:
+        # Give each person a double who is censored at their entry. The pairs that the doubles
+        # add are just those that came too early, so they are taken off the count instead.
+        doubled = _ComparablePairs(np.r_[seen.time, seen.entry], np.r_[seen.event, seen.time < 0])
+        more = doubled.count([np.tile(score, 2) for score in scores])
+        owner = doubled.order % len(seen)
+        each, *net = (
+            2 * own - np.bincount(owner, both).astype(int)[pairs.order]
+            for own, both in zip([counts.each, *counts.net], [more.each, *more.net], strict=True)
+        )
+        squares = 2 * counts.squared_differences - more.squared_differences
+        counts = _Counts(each, net, int(each.sum()), squares)
+    if not counts.total:
+        raise InputError("No pair can be compared: nobody is followed beyond an event.")
+    return counts
+
+
 class _ComparablePairs:
     """People sorted by ``outlived``, the number of distinct event times that they outlived.
 
-    A pair is comparable exactly when the member who outlived fewer has the event. ``each`` counts
-    a person's pairs, so ``total`` counts every pair twice.
+    A pair is comparable exactly when the member who outlived fewer has the event.
     """
 
-    def __init__(self, time: ArrayLike, event: ArrayLike) -> None:
-        times, events = follow_up_arrays(time, event)
+    def __init__(self, times: NDArray, events: NDArray) -> None:
         outlived = (_ranks_among_events(times, events) + 1) // 2 - events
         self.order = _stable_order(outlived)
         self.outlived, self.event = outlived[self.order], events[self.order]
@@ -108,13 +151,15 @@ class _ComparablePairs:
         events_at = np.bincount(self.outlived[self.event], minlength=len(sizes))
         earlier_events, later_people = events_at.cumsum() - events_at, len(times) - sizes.cumsum()
         self.each = earlier_events[self.outlived] + self.event * later_people[self.outlived]
-        self.total = int(self.each.sum())
-        if not self.total:
-            raise InputError("No pair can be compared: nobody is followed beyond an event.")
 
-    def ranks(self, risk: NDArray) -> NDArray:
-        """The scores as small whole numbers, in the order of these people."""
-        return _ranks_among_events(risk[self.order], self.event)
+    def count(self, scores: list[NDArray]) -> _Counts:
+        """For one score or two, with the people in this order."""
+        ranks = [_ranks_among_events(score[self.order], self.event) for score in scores]
+        net, untied = zip(*map(self.agreement, ranks), strict=True)
+        squares = 0
+        if len(ranks) == 2:
+            squares = sum(untied) - 4 * self.sign_products(ranks[0], ranks[1], net[1].sum() // 2)
+        return _Counts(self.each, list(net), int(self.each.sum()), squares)
 
     def agreement(self, ranks: NDArray) -> tuple[NDArray, int]:
         """Each person's concordant minus discordant pairs, and the total without equal scores."""

@@ -15,11 +15,14 @@ from markerbook.methods.cox.tuning import Tuning, cross_validate
 from markerbook.methods.folds import event_strata, stratified_folds
 from markerbook.methods.solvers.risk_sets import Ties
 from markerbook.metrics.concordance import concordance
-from markerbook.metrics.follow_up import survival_columns
+from markerbook.metrics.follow_up import FollowUp, outcome_columns
 
 
 class CoxElasticNet(LinearScore):
     """A penalised Cox model; ``y`` is a table with the columns ``time`` and ``event``.
+
+    With a column ``entry``, a person is at risk only after it. People marked in a column
+    ``competing`` are censored, so the model is of the event's cause-specific hazard.
 
     ``l1_ratio`` runs from 0 (ridge) to 1 (lasso), and ``penalty`` is glmnet's lambda: see
     ``cox_path``. The columns named in ``covariates`` are not penalised. If ``penalty`` is None, or
@@ -51,10 +54,13 @@ class CoxElasticNet(LinearScore):
     @with_text_covariates
     def fit(self, X: Any, y: Any, groups: ArrayLike | None = None) -> Self:
         """Tune and fit. Rows with the same value of ``groups`` stay in the same inner fold."""
-        time, event = survival_columns(y)
-        self._learn_columns(X, time, groups)
+        self._learn_columns(X, outcome_columns(y)["time"], groups)
+        check_same_rows(X, *outcome_columns(y).values())
+        follow_up = FollowUp.read(y)
         penalised = ~covariate_mask(self.columns_, self.covariates)
-        problem = CoxProblem.checked(X, time, event, penalised, self.ties)
+        problem = CoxProblem.checked(
+            X, follow_up.time, follow_up.event, penalised, self.ties, follow_up.entry
+        )
         ratios = checked_l1_ratios(self.l1_ratio)
         penalty = self.penalty
         lambdas = problem.grid(ratios.max()) if penalty is None else checked_lambdas(penalty)
@@ -62,7 +68,7 @@ class CoxElasticNet(LinearScore):
         self.tuning_: Tuning | None = None
         self.l1_ratio_, self.penalty_ = float(ratios[0]), float(lambdas[0])
         if len(ratios) * len(lambdas) > 1 and penalised.any():
-            strata = event_strata(np.asarray(event) == 1, self.n_folds, groups)
+            strata = event_strata(follow_up.event, self.n_folds, groups)
             folds = stratified_folds(strata, self.n_folds, self.random_state, groups)
             training_rows = [rows for rows, _ in folds]
             self.tuning_ = tuning = cross_validate(problem, training_rows, ratios, lambdas)
@@ -78,9 +84,9 @@ class CoxElasticNet(LinearScore):
 
     def score(self, X: Any, y: Any) -> float:
         """Harrell's C."""
-        time, event = survival_columns(y)
-        check_same_rows(X, time)
-        return concordance(time, event, self.predict(X)).estimate
+        check_same_rows(X, *outcome_columns(y).values())
+        seen = FollowUp.read(y)
+        return concordance(seen.time, seen.event, self.predict(X), entry=seen.entry).estimate
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

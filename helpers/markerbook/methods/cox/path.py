@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 from markerbook.errors import InputError, some_of
 from markerbook.inputs import check_same_rows, column_names, numeric_matrix
 from markerbook.methods.solvers.proximal_newton import PathSolver
-from markerbook.methods.solvers.risk_sets import RiskSets, Ties
+from markerbook.methods.solvers.risk_sets import RiskSets, Ties, risk_sets
 from markerbook.methods.solvers.standard_columns import StandardColumns
-from markerbook.metrics.follow_up import follow_up_arrays
+from markerbook.metrics.follow_up import FollowUp
 
 
 @dataclass(frozen=True)
@@ -34,18 +34,20 @@ def cox_path(
     penalty_factor: ArrayLike | None = None,
     ties: Ties = "breslow",
     n_lambdas: int = 100,
+    entry: ArrayLike | None = None,
 ) -> CoxPath:
     """Penalised Cox fits, with exact zeros, for a series of penalties.
 
     Each minimises ``-loglik / n + lambda * sum(f * (l1_ratio |b| + (1 - l1_ratio) b^2 / 2))``.
     As in glmnet, b is the coefficient of a standardised column, and the ``penalty_factor`` f is
     rescaled to average 1. A factor of 0 forces a column in; a constant column gets 0.
+    With ``entry``, on the scale of ``time``, a person is at risk only after it.
 
     ``lambdas`` are returned in the order given. By default ``n_lambdas`` of them fall
     geometrically from the largest useful one to 1e-4 of it (0.01 with more columns than rows).
     Unlike glmnet's, the path never ends early: each fit converges or raises an error.
     """
-    problem = CoxProblem.checked(X, time, event, penalty_factor, ties)
+    problem = CoxProblem.checked(X, time, event, penalty_factor, ties, entry)
     (l1_ratio,) = checked_l1_ratios([l1_ratio])
     grid = problem.grid(l1_ratio, n_lambdas) if lambdas is None else checked_lambdas(lambdas)
     return CoxPath(grid, problem.path(l1_ratio, grid))
@@ -60,19 +62,24 @@ class CoxProblem:
         self.rows, self.factors = sets.rows.astype(np.intp), factors
         self._names = names
         self.columns = StandardColumns(X, self.rows)
-        time, event = sets.time[self.rows], sets.event[self.rows]
-        self.sets = RiskSets(time, event, sets.ties, np.arange(len(time)))
+        self.sets = sets.renumbered()
         self.start = PathSolver(self.columns, self.sets.at, self.sets.rows, factors)
         self._refuse_undetermined(self.start)
 
     @classmethod
     def checked(
-        cls, X: Any, time: Any, event: Any, penalty_factor: ArrayLike | None, ties: Ties
+        cls,
+        X: Any,
+        time: Any,
+        event: Any,
+        penalty_factor: ArrayLike | None,
+        ties: Ties,
+        entry: Any = None,
     ) -> "CoxProblem":
         """The problem for a user's input, or an error that says what is wrong with it."""
         values = numeric_matrix(X)
-        sets = RiskSets.of(*follow_up_arrays(time, event), ties)
-        check_same_rows(X, time, event)
+        sets = risk_sets(FollowUp.checked(time, event, entry), ties)
+        check_same_rows(X, time, event, entry)
         names = column_names(X)
         return cls(values, sets, _rescaled_factors(penalty_factor, names), names)
 

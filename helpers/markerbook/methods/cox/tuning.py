@@ -64,6 +64,7 @@ def tune_cox(
     penalty_factor: ArrayLike | None = None,
     ties: Ties = "breslow",
     stop_early: bool = True,
+    entry: ArrayLike | None = None,
 ) -> Tuning:
     """Cross-validate every pair of L1 ratio and penalty on ``folds`` of (training, held-out) rows.
 
@@ -71,7 +72,7 @@ def tune_cox(
     ``stop_early``, deviances well above the least are only approximate, and all ratios but the
     largest skip the weaker penalties once they have clearly passed their minimum.
     """
-    problem = CoxProblem.checked(X, time, event, penalty_factor, ties)
+    problem = CoxProblem.checked(X, time, event, penalty_factor, ties, entry)
     ratios = checked_l1_ratios(l1_ratios)
     grid = problem.grid(ratios.max()) if lambdas is None else checked_lambdas(lambdas)
     return cross_validate(problem, [rows for rows, _ in folds], ratios, grid, stop_early)

@@ -12,8 +12,8 @@ from scipy.special import ndtr, ndtri
 from markerbook.errors import InputError, some_of
 from markerbook.inputs import check_same_rows, column_names, covariate_mask, numeric_matrix
 from markerbook.methods.solvers.cox_newton import maximise_likelihood
-from markerbook.methods.solvers.risk_sets import RiskSets, Ties
-from markerbook.metrics.follow_up import follow_up_arrays
+from markerbook.methods.solvers.risk_sets import Ties, risk_sets
+from markerbook.metrics.follow_up import FollowUp, follow_up_arrays
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class CoxFit:
 
     A column that earlier ones determine has the coefficient 0 and no standard error. ``converged``
     is false when the likelihood has no maximum, as when a column orders the events perfectly.
-    ``expected`` is each person's cumulative hazard at the end of their own follow-up.
+    ``expected`` is each person's cumulative hazard over their own follow-up.
     """
 
     coef: pd.Series
@@ -41,12 +41,20 @@ class CoxFit:
         return _wald_table(self.coef, self.standard_error)
 
 
-def fit_cox(X: Any, time: ArrayLike, event: ArrayLike, ties: Ties = "breslow") -> CoxFit:
-    """Fit every column of ``X`` (a table, or one named column) by maximum partial likelihood."""
+def fit_cox(
+    X: Any,
+    time: ArrayLike,
+    event: ArrayLike,
+    ties: Ties = "breslow",
+    entry: ArrayLike | None = None,
+) -> CoxFit:
+    """Fit every column of ``X`` (a table, or one named column) by maximum partial likelihood.
+
+    With ``entry``, on the scale of ``time``, a person is at risk only after it.
+    """
     X = X.to_frame() if isinstance(X, pd.Series) else X
-    columns, scale = _standardised_columns(X, time, event)
-    times, events = follow_up_arrays(time, event)
-    sets = RiskSets.of(times, events, ties)
+    columns, scale = _standardised_columns(X, time, event, entry)
+    sets = risk_sets(FollowUp.checked(time, event, entry), ties)
     used = _independent(columns)
     best = maximise_likelihood(sets, columns[used], np.zeros(used.sum()))
     coef, variance = np.zeros(len(used)), np.full(len(used), np.nan)
@@ -55,8 +63,8 @@ def fit_cox(X: Any, time: ArrayLike, event: ArrayLike, ties: Ties = "breslow") -
         pd.Series(coef / scale, column_names(X)),
         pd.Series(np.sqrt(variance) / scale, column_names(X)),
         best.log_likelihood,
-        2 * (best.log_likelihood - sets.at(np.zeros(len(times))).log_likelihood),
-        events - sets.at(coef @ columns).residuals,
+        2 * (best.log_likelihood - sets.at(np.zeros(len(sets.time))).log_likelihood),
+        sets.event - sets.at(coef @ columns).residuals,
         best.converged,
     )
 
@@ -67,18 +75,17 @@ def cox_screen(
     event: ArrayLike,
     covariates: Sequence[Any] | None = None,
     ties: Ties = "breslow",
+    entry: ArrayLike | None = None,
 ) -> pd.DataFrame:
     """Each marker's own Cox model, adjusted for the ``covariates`` (columns of ``X``).
 
     The table is that of ``CoxFit.summary``, with a ``problem`` for any marker without an estimate.
     """
-    columns, scale = _standardised_columns(X, time, event)
+    columns, scale = _standardised_columns(X, time, event, entry)
     names = column_names(X)
     clinical = covariate_mask(names, covariates)
-    times, events = follow_up_arrays(time, event)
-    # In risk-set order, every pass over the people reads memory in sequence.
-    order = np.lexsort((events, -times))
-    sets = RiskSets.of(times[order], events[order], ties)
+    sets = risk_sets(FollowUp.checked(time, event, entry), ties)
+    order, sets = sets.rows.astype(np.intp), sets.renumbered()
     adjusters = columns[clinical][_independent(columns[clinical])].take(order, axis=1)
     base = maximise_likelihood(sets, adjusters, np.zeros(len(adjusters)))
     if not base.converged:
@@ -123,9 +130,9 @@ def risk_by_horizon(
     return -np.expm1(-hazard * np.sum(1 / still_at_risk[first_at_risk]))
 
 
-def _standardised_columns(X: Any, time: ArrayLike, event: ArrayLike) -> tuple[NDArray, NDArray]:
+def _standardised_columns(X: Any, *outcome: ArrayLike | None) -> tuple[NDArray, NDArray]:
     values = numeric_matrix(X)
-    check_same_rows(X, time, event)
+    check_same_rows(X, *outcome)
     columns = np.subtract(values.T, values.mean(axis=0)[:, None], order="C")
     varies = np.ptp(columns, axis=1) > 0
     scale = np.where(varies, np.sqrt(np.vecdot(columns, columns) / len(values)), 1.0)

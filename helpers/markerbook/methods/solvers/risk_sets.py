@@ -16,6 +16,8 @@ from scipy.special import gammaln
 
 from markerbook.errors import InputError
 from markerbook.kernels import fast_kernel, kernel
+from markerbook.methods.solvers.late_entry import LateEntryLikelihood, Merges
+from markerbook.metrics.follow_up import FollowUp
 
 Ties = Literal["breslow", "efron"]
 
@@ -25,10 +27,12 @@ _NEGLIGIBLE = -300.0
 class RiskSets:
     """Who is at risk at each event. ``rows`` lists the people who count, in risk-set order."""
 
-    def __init__(self, time: NDArray, event: NDArray, ties: Ties, rows: NDArray) -> None:
+    def __init__(
+        self, time: NDArray, event: NDArray, ties: Ties, rows: NDArray, entry: NDArray | None = None
+    ) -> None:
         if ties not in ("breslow", "efron"):
             raise InputError(f"ties must be 'breslow' or 'efron', not {ties!r}.")
-        self.time, self.event, self.ties = time, event, ties
+        self.time, self.event, self.ties, self.entry = time, event, ties, entry
         self.rows = rows.astype(np.uintp)
         events = np.flatnonzero(event[rows])
         if not len(events):
@@ -38,18 +42,35 @@ class RiskSets:
         self.n_events = len(events)
         # Unsigned positions spare the compiled loops a test for negative indices.
         self.blocks = np.column_stack([np.r_[0, ends[:-1]], events[first], ends]).astype(np.uintp)
+        self._merges = None
+        moments = time[rows[events[first]]][::-1]
+        if entry is not None and entry[rows].max() >= moments[0]:
+            begin, end = (moments.searchsorted(each[rows], "right") for each in (entry, time))
+            self._merges = Merges(
+                len(time), rows.astype(np.intp), begin, end - 1, event[rows], ties == "efron"
+            )
 
     @classmethod
-    def of(cls, time: NDArray, event: NDArray, ties: Ties = "breslow") -> "RiskSets":
+    def of(
+        cls, time: NDArray, event: NDArray, ties: Ties = "breslow", entry: NDArray | None = None
+    ) -> "RiskSets":
         """The risk sets of everyone, from float times and Boolean events in any order."""
-        return cls(time, event, ties, np.lexsort((event, -time)))
+        return cls(time, event, ties, np.lexsort((event, -time)), entry)
 
     def subset(self, kept: NDArray) -> "RiskSets":
         """The risk sets among the rows where ``kept`` is true; rows keep their numbers."""
-        return RiskSets(self.time, self.event, self.ties, self.rows[kept[self.rows]])
+        return RiskSets(self.time, self.event, self.ties, self.rows[kept[self.rows]], self.entry)
 
-    def at(self, eta: NDArray) -> "PartialLikelihood":
+    def renumbered(self) -> "RiskSets":
+        """The same for data cut down to ``rows``, whose passes then read memory in sequence."""
+        time, event = self.time[self.rows], self.event[self.rows]
+        entry = None if self.entry is None else self.entry[self.rows]
+        return RiskSets(time, event, self.ties, np.arange(len(time)), entry)
+
+    def at(self, eta: NDArray) -> "PartialLikelihood | LateEntryLikelihood":
         """The likelihood at the linear predictor ``eta``, which has a value for every row."""
+        if self._merges is not None:
+            return LateEntryLikelihood(self._merges, eta)
         return PartialLikelihood(self, eta)
 
     def deviance(self, eta: NDArray) -> float:
@@ -60,6 +81,11 @@ class RiskSets:
     def _saturated(self) -> float:
         d = self.tied
         return -float(np.sum(gammaln(d + 1) if self.ties == "efron" else d * np.log(d)))
+
+
+def risk_sets(follow_up: FollowUp, ties: Ties = "breslow") -> RiskSets:
+    """Those of everyone in an outcome."""
+    return RiskSets.of(follow_up.time, follow_up.event, ties, follow_up.entry)
 
 
 class PartialLikelihood:
