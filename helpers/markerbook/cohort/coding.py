@@ -13,6 +13,7 @@ from markerbook.tables.cells import as_text
 from markerbook.tables.columns import Table
 from markerbook.tables.features import label_key, label_keys, refuse_text, rows_named
 
+MOST_CLASSES = 7
 _CASE = {"1", "true", "yes", "y", "case", "cases", "positive", "pos", "event"}
 _NO = {"0", "false", "no", "n", "negative", "neg", "censored", "alive"}
 _CONTROL = {
@@ -98,7 +99,16 @@ def choose_coding(
     elif cases and not controls and not is_timed and len(rest & _CONTROL) == 1:
         controls = rest & _CONTROL
     if not cases or not (controls or (is_timed and not rest)):
+        if column.dtype.kind in "iuf" and len(known) > MOST_CLASSES:
+            raise InputError(
+                f"{name} is a score or a measurement, with {len(known):,} different values. "
+                "Continuous outcomes are out of markerbook's scope: it compares two groups, or "
+                "models the time to an event. Give a column that says who is a case"
+                + (", or who had the event." if is_timed else ", such as one made with a cut-off.")
+            )
         remedy = "Name the cases with `positive`"
+        if len(known) > 2 and not is_timed:
+            remedy = f"Several classes or grades are out of scope: two are compared. {remedy}"
         if len(known) > 2:
             remedy += f" and the {'censored' if is_timed else 'controls'} with `negative`"
         raise _which_are_cases(

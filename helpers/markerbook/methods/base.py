@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from markerbook.errors import InputError, some_of
 from markerbook.inputs import (
     as_table,
+    binary_outcome,
     check_same_rows,
     column_names,
     covariate_mask,
@@ -117,6 +118,11 @@ class CutoffClassifier(ClassifierMixin):
 
 class LogOddsMixin:
     """For a classifier whose ``decision_function`` is the log odds of being a case."""
+
+    def _learn_columns(self: Any, X: Any, y: Any, groups: Any = None) -> NDArray:
+        values = NamedColumnsEstimator._learn_columns(self, X, y, groups)
+        self.case_share_ = float(binary_outcome(y)[1].mean())
+        return values
 
     def predict_proba(self: Any, X: Any) -> NDArray:
         """The probabilities of control and case, at the training samples' share of cases."""

@@ -9,16 +9,17 @@ import numpy as np
 import pandas as pd
 from msgspec.structs import replace
 from sklearn.impute import SimpleImputer
-from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
 from markerbook import __version__
-from markerbook.errors import InputError
+from markerbook.errors import InputError, some_of
 from markerbook.files import write_text
 from markerbook.inputs import as_table
 from markerbook.log_odds import probability
+from markerbook.methods.adjusted import steps_of
 from markerbook.methods.clinical import ClinicalModel
 from markerbook.models.saved import LINEAR, LOG_HAZARD, LOG_ODDS, SavedModel, Term
+from markerbook.models.scikit_learn import input_columns, linear_view
 from markerbook.ranges import LEVELS, ranges_of
 from markerbook.tables.features import Feature
 
@@ -34,7 +35,8 @@ def save_model(model: Any, path: str | Path, **details: Any) -> None:
     """Write a fitted estimator, or a Pipeline that imputes and scales before one, as JSON.
 
     ``fill_values`` gives a value per column for gaps in new samples, and ``provenance`` is a
-    mapping of anything worth knowing about the training data.
+    mapping of anything worth knowing about the training data. A linear classifier of scikit-learn
+    does not know its ``covariates``, its ``case_share`` or its ``training`` table: give them here.
     """
     write_text(Path(path).expanduser(), model_json(model, **details))
 
@@ -48,18 +50,22 @@ def export(
     labels: Sequence[str] | None = None,
     training: Any = None,
     missing: Sequence[str] = (),
+    covariates: Sequence[Any] = (),
+    case_share: float | None = None,
 ) -> SavedModel:
     """``features`` says how the training columns were made; ``labels`` names control and case.
 
     The inputs' ranges are those of the table ``training``, or else those that the estimator saw.
     ``missing`` holds the training file's codes for a missing value.
     """
-    *steps, final = [step for _, step in model.steps] if isinstance(model, Pipeline) else [model]
+    *steps, final = steps_of(model)
     method = type(final).__name__
+    if case_share is not None and not 0 < case_share < 1:
+        raise InputError(f"case_share must lie between 0 and 1, not {case_share}.")
     if not hasattr(final, "columns_") or not hasattr(final, "intercept_"):
-        raise InputError(f"This {method} is not a fitted markerbook estimator: it cannot be saved.")
+        final = linear_view(final, None if case_share is None else float(case_share))
     clinical = steps.pop(0) if steps and isinstance(steps[0], ClinicalModel) else final.clinical_
-    columns = _input_columns(steps[0]) if steps else final.columns_
+    columns = input_columns(steps[0]) if steps else final.columns_
     given = {str(column): Feature(str(column)) for column in columns}
     if clinical is not None:
         given |= _clinical_features(clinical)
@@ -69,11 +75,16 @@ def export(
         made[name_of[column]] = replace(made[name_of[column]], cuts=sorted(map(float, cuts)))
     seen = [made[name] for name in name_of.values()]
     terms, intercept = _terms(final, name_of), float(final.intercept_)
-    covariates = [name_of[column] for column in final.covariates_]
+    if absent := [name for name in covariates if str(name) not in given]:
+        raise InputError(f"The model has no column {some_of(absent)}, named in `covariates`.")
+    covariates = [*(name_of[column] for column in final.covariates_), *map(str, covariates)]
+    if clinical is not None:
+        covariates += map(str, clinical.terms_)
     if clinical is not None and clinical.fit_.departure:
         terms, shift, added = _with_curves(terms, clinical, given, made)
-        intercept, covariates = intercept + shift, list(dict.fromkeys([*covariates, *added]))
+        intercept, covariates = intercept + shift, [*covariates, *added]
     used = {name for term in terms for name in term.features}
+    markers = map(name_of.get, getattr(final, "selected_markers_", final.columns_))
     preprocessing = {name: feature for name, feature in made.items() if name in used}
 
     is_classifier = hasattr(final, "classes_")
@@ -81,13 +92,14 @@ def export(
     saved = SavedModel(
         method=method,
         score=LOG_ODDS if has_odds else LINEAR if is_classifier else LOG_HAZARD,
-        markers=[name for name in map(name_of.get, final.selected_markers_) if name in used],
-        covariates=[name for name in covariates if name in used],
+        markers=[name for name in markers if name in used and name not in covariates],
+        covariates=[name for name in dict.fromkeys(covariates) if name in used],
         preprocessing=preprocessing,
         terms=terms,
         intercept=intercept,
         cutoff=float(final.cutoff_) if hasattr(final, "cutoff_") else None,
         classes=final.classes_.tolist() if is_classifier else None,
+        case_share=getattr(final, "case_share_", case_share) if has_odds else None,
         missing=list(missing),
         settings=_plain(final.get_params(deep=False)),
         provenance={"markerbook": __version__, **_plain(provenance or {})},
@@ -132,10 +144,6 @@ def _add_ranges(preprocessing: dict[str, Feature], extent: pd.DataFrame) -> None
             low, high, least, most = ranges[feature.column].tolist()
             least = max(least, 0.0) if feature.log2 else least
             preprocessing[name] = replace(feature, usual=(low, high), possible=(least, most))
-
-
-def _input_columns(step: Any) -> pd.Index:
-    return pd.Index(getattr(step, "feature_names_in_", range(getattr(step, "n_features_in_", 0))))
 
 
 def _clinical_features(clinical: ClinicalModel) -> dict[str, Feature]:
@@ -200,7 +208,7 @@ def _after_steps(features: dict[str, Feature], steps: list[Any]) -> dict[str, Fe
                 name: replace(f, centre=float(f.centre + mean * f.scale), scale=float(f.scale * sd))
                 for (name, f), mean, sd in zip(features.items(), means, scales, strict=True)
             }
-        elif step not in (None, "passthrough"):
+        else:
             raise InputError(
                 f"The step {type(step).__name__} cannot be saved. Only SimpleImputer (for NaN, "
                 "without indicators) and StandardScaler can come before the estimator."

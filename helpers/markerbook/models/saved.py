@@ -4,7 +4,7 @@ import json
 import warnings
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 import numpy as np
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from markerbook.errors import InputError, some_of
 from markerbook.inputs import as_table
-from markerbook.log_odds import class_probabilities
+from markerbook.log_odds import class_probabilities, prevalence_shift
 from markerbook.ranges import impossible, on_another_scale, scale_text
 from markerbook.tables.columns import Table, typed_frame
 from markerbook.tables.features import (
@@ -87,6 +87,7 @@ class SavedModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_onl
     intercept: Finite
     cutoff: Finite | None = None
     classes: list[str | bool | int | float] | None = None
+    case_share: Annotated[float, msgspec.Meta(gt=0, lt=1)] | None = None
     missing: list[str] = msgspec.field(default_factory=list)
     settings: dict[str, Any] = msgspec.field(default_factory=dict)
     provenance: dict[str, Any] = msgspec.field(default_factory=dict)
@@ -130,11 +131,42 @@ class SavedModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_onl
         scores = self.decision_function(X)
         return scores if self.classes is None else self.classes_of(scores)
 
-    def predict_proba(self, X: Any) -> NDArray:
-        """The probabilities of control and case, at the training data's share of cases."""
+    def predict_proba(self, X: Any, prevalence: float | None = None) -> NDArray:
+        """The probabilities of control and case, at ``prevalence`` or else at ``case_share``."""
+        return class_probabilities(self.shift_to(prevalence) + self.decision_function(X))
+
+    @property
+    def known_share(self) -> float | None:
+        """``case_share``. A cohort report's model of an earlier format has its counts instead."""
+        events, samples = (self.provenance.get(key) for key in ("events", "samples"))
+        is_counted = isinstance(events, int) and isinstance(samples, int) and 0 < events < samples
+        return self.case_share or (events / samples if is_counted else None)  # type: ignore[operator]
+
+    def shift_to(self, prevalence: float | None) -> float:
+        """What to add to the log odds, among people of whom this share are cases."""
         if self.score != LOG_ODDS:
-            raise InputError(f"The score of {self.method} is a {self.score}, not a probability.")
-        return class_probabilities(self.decision_function(X))
+            raise InputError(
+                f"The score of {self.method} is a {self.score}, not a probability"
+                + (", so `prevalence` does not apply to it." if prevalence is not None else ".")
+            )
+        if prevalence is None:
+            return 0.0
+        if (share := self.known_share) is None:
+            raise InputError(
+                "This model does not record the share of cases in its training data, which "
+                "`prevalence` needs. Save it again with `save_model(..., case_share=y.mean())`, "
+                'or add the share to its file, as in "case_share": 0.5.'
+            )
+        return prevalence_shift(share, prevalence)
+
+    def at_prevalence(self, prevalence: float | None) -> "SavedModel":
+        """The model for people of whom this share are cases. It ranks and classifies as before."""
+        if prevalence is None:
+            return self
+        shift = self.shift_to(prevalence)
+        cutoff = None if self.cutoff is None else self.cutoff + shift
+        moved = {"intercept": self.intercept + shift, "cutoff": cutoff, "case_share": prevalence}
+        return msgspec.structs.replace(self, **moved)
 
     def classes_of(self, scores: NDArray) -> NDArray:
         classes = np.array(self.classes)[(scores > self.cutoff).astype(int)]
@@ -193,8 +225,9 @@ class SavedModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_onl
 
     def to_json(self) -> str:
         content = msgspec.to_builtins(self)
-        if not self.missing:
-            del content["missing"]
+        for optional in ("case_share", "missing"):
+            if not content[optional]:
+                del content[optional]
         return json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
 
 

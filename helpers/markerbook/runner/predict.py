@@ -26,12 +26,14 @@ if TYPE_CHECKING:
 @click.option("--missing", metavar="CODES", help="The table's codes for no value, such as 999,UNK.")
 @click.option("--quantity", help="The kind of value to read, if the table holds several.")
 @click.option("--keep", metavar="COLUMN", multiple=True, help="Score it whatever its range.")
+@click.option("--prevalence", type=float, help="The share of cases where the model is used.")
 def predict(
     model: Path,
     table: str,
     phenotypes: str | None,
     missing: str | None,
     keep: tuple[str, ...],
+    prevalence: float | None,
     **reading: Any,
 ) -> None:
     """Score the samples in TABLE with a saved MODEL, as CSV on standard output."""
@@ -40,10 +42,11 @@ def predict(
     from markerbook.tables.reader import codes_of
 
     saved = load_model(model)
+    shift = 0.0 if prevalence is None else saved.shift_to(prevalence)
     needed = {feature.column for feature in saved.preprocessing.values()}
     codes = [*saved.missing, *codes_of(missing)]
     samples = read_samples(table, phenotypes, expected=needed, missing=codes, **reading)
-    columns, notes = predictions(saved, samples, keep)
+    columns, notes = predictions(saved, samples, keep, shift)
     for note in [*samples.table.notes, *notes]:
         click.echo(note, err=True)
     text = StringIO()
@@ -54,7 +57,7 @@ def predict(
 
 
 def predictions(
-    model: "SavedModel", samples: "SampleTable", keep: Collection[str] = ()
+    model: "SavedModel", samples: "SampleTable", keep: Collection[str] = (), shift: float = 0.0
 ) -> tuple[dict[str, list[Any]], list[str]]:
     """The columns to print, and notes. Where a sample has no score, the last says why."""
     import numpy as np
@@ -71,7 +74,7 @@ def predictions(
         )
     results = {"score": scores}
     if model.score == LOG_ODDS:
-        results["probability"] = probability(np.nan_to_num(scores))
+        results["probability"] = probability(np.nan_to_num(scores) + shift)
     if model.classes is not None:
         labels = [spreadsheet_safe(label) for label in model.classes]
         results["predicted"] = replace(model, classes=labels).classes_of(scores)
