@@ -121,13 +121,18 @@ def _short_labels(values: list[Any]) -> dict[str, str]:
     texts = {key_of(value): as_label(value) for value in values}
     labels = list(texts.values())
     if len(labels) > 1 and max(map(len, labels)) > LONGEST_LABEL:
-        shared = takewhile(lambda letters: len(set(letters)) == 1, zip(*labels, strict=False))
-        start = len(list(shared)) - SHARED_CONTEXT
-        labels = [f"…{label[start:]}" if start > 1 else label for label in labels]
+        ends = _without_shared_start([label[::-1] for label in labels])
+        labels = _without_shared_start([label[::-1] for label in ends])
     labels = list(map(_shortened, labels))
     if len(set(labels)) < len(labels):
         labels = [f"{label} ({count})" for count, label in enumerate(labels, 1)]
     return dict(zip(texts, labels, strict=True))
+
+
+def _without_shared_start(labels: list[str]) -> list[str]:
+    shared = takewhile(lambda letters: len(set(letters)) == 1, zip(*labels, strict=False))
+    start = len(list(shared)) - SHARED_CONTEXT
+    return [f"…{label[start:]}" if start > 1 else label for label in labels]
 
 
 def _shortened(text: str) -> str:
