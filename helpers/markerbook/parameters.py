@@ -1,9 +1,11 @@
 """A notebook's typed parameters: reading their declarations, and converting given values."""
 
 import ast
+import json
 import math
 import pathlib
 import re
+import shlex
 import typing
 from collections.abc import Mapping
 from contextlib import suppress
@@ -104,6 +106,17 @@ def convert_parameters(
             hint = did_you_mean(name, declared) or f" There are: {', '.join(declared) or 'none'}."
             raise InputError(f"The notebook has no parameter '{name}'.{hint}")
     return {name: declared[name].convert(value) for name, value in given.items()}
+
+
+def as_option(name: str, value: Any) -> str:
+    """``-p NAME VALUE``, written so that a shell and ``convert`` give this value back."""
+    text = str(value).lower() if isinstance(value, bool) else str(value)
+    if isinstance(value, list):
+        items = [str(item) for item in value]
+        text = ",".join(items)
+        if not text or text.startswith("[") or _as_items(text) != items:
+            text = json.dumps(value, ensure_ascii=False)
+    return f"-p {name} {shlex.quote(text)}"
 
 
 def _as_code(value: Any, path: str) -> str:

@@ -88,7 +88,7 @@ def checked(monkeypatch):
     """The rows of a chapter that makes these checks of one claim, which is published as 0.88."""
     shown = []
     monkeypatch.delenv("MARKERBOOK_QUICK", raising=False)
-    monkeypatch.setattr(chapter, "display", lambda bundle, **_: shown.append(bundle))
+    monkeypatch.setattr("markerbook.report.session.display", lambda bundle, **_: shown.append(bundle))
     monkeypatch.setattr(chapter, "settle_parameters", lambda _, protocol: protocol)
 
     def rows_of(*checks):

@@ -1,11 +1,10 @@
 """What could be taken in two ways and change the result, and the options that settle it."""
 
-import json
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from markerbook.errors import InputError
+from markerbook.parameters import as_option
 
 Given = Mapping[str, Sequence[str]]
 
@@ -43,9 +42,4 @@ class Doubts(InputError):
 
     def _paste(self, choice: Choice) -> str:
         values = dict.fromkeys([*self.given.get(choice.option, []), *choice.values])
-        return f"-p {choice.option} {shlex.quote(_as_list(list(values)))}"
-
-
-def _as_list(values: list[str]) -> str:
-    is_plain = not any("," in value or value.startswith("[") for value in values)
-    return ",".join(values) if is_plain else json.dumps(values, ensure_ascii=False)
+        return as_option(choice.option, list(values))

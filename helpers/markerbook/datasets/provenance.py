@@ -18,11 +18,17 @@ class Provenance:
     """What a data set is, in a sentence for the reader.
 
     ``missing`` is set when the real data could not be had, and says how to get it.
+    ``own`` marks a user's file, which stands in for nothing as far as its owner is concerned.
     """
 
     kind: DataKind
     description: str
     missing: str = ""
+    own: bool = False
+
+    @property
+    def label(self) -> str:
+        return "Your data" if self.own else f"{self.kind.capitalize()} data"
 
     @classmethod
     def fallback(

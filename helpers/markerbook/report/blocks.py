@@ -4,64 +4,78 @@ from base64 import b64encode
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from html import escape
-from io import BytesIO
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from markerbook.datasets.provenance import Provenance
+from markerbook.report.exhibits import Picture, heading, rendered
 from markerbook.report.ledger import KINDS, Row, tally
-from markerbook.report.style import VERMILION
 from markerbook.report.text import literal, markdown_to_html, number
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-DOTS_PER_INCH = 160
 LONG_LEDGER = 20
 _LEDGER_HEAD = "<th>Claim</th><th>Published</th><th>Recomputed</th><th>Verdict</th>"
 
 
 def figure_html(figure: "Figure", caption: str, alt: str, stamp: str) -> str:
-    """A figure with its caption. The ``stamp`` is drawn into the image, to stay with any copy."""
-    import matplotlib.pyplot as plt
+    return picture_html(Picture("", caption, figure.get_figwidth(), rendered(figure, stamp)), alt)
 
-    if stamp:
-        figure.text(1, 1, stamp, ha="right", va="bottom", color=VERMILION, weight="bold")
-    _keep_dollars_literal(figure)
-    image = BytesIO()
-    figure.savefig(image, format="png", dpi=DOTS_PER_INCH, bbox_inches="tight")
-    plt.close(figure)
+
+def picture_html(picture: Picture, alt: str = "") -> str:
+    """A figure with its caption, in whichever of the browser's formats is smaller."""
+    types = {"png": "png", "svg": "svg+xml"}
+    kind = min(sorted(types.keys() & picture.images), key=lambda each: len(picture.images[each]))
+    source = f"data:image/{types[kind]};base64,{b64encode(picture.images[kind]).decode()}"
+    alt = alt or picture.caption.replace("\\", "").replace("*", "")
     return (
         # The style sheet enlarges the image while the box is ticked, so no script is needed.
         '<figure class="mb-figure"><label class="mb-zoom"><input type="checkbox" hidden>'
-        f'<span class="mb-scroll"><img alt="{escape(alt)}" '
-        f'width="{figure.get_figwidth() * 100:.0f}" '
-        f'src="data:image/png;base64,{b64encode(image.getvalue()).decode()}"></span></label>'
-        f"<figcaption>{markdown_to_html(caption, inline=True)}</figcaption></figure>"
+        f'<span class="mb-scroll"><img alt="{escape(alt)}" width="{picture.inches * 100:.0f}" '
+        f'src="{source}"></span></label>'
+        f"<figcaption>{markdown_to_html(picture.caption, inline=True)}</figcaption></figure>"
     )
+
+
+def flattened(table: pd.DataFrame, index: bool | None = None) -> pd.DataFrame:
+    """The table with its index as columns. An index that only numbers the rows is left out."""
+    if index is None:
+        index = any(table.index.names) or not pd.api.types.is_integer_dtype(table.index)
+    names = [name or " " * (level + 1) for level, name in enumerate(table.index.names)]
+    return table.reset_index(names=names, allow_duplicates=True) if index else table
+
+
+def as_text(table: pd.DataFrame, formats: Mapping[Any, str]) -> list[list[str]]:
+    """The headings and then each row of a flat table, as they are shown."""
+    columns = [
+        [heading(name, "\n"), *(cell_text(value, formats.get(name)) for value in values)]
+        for name, values in table.items()
+    ]
+    return [list(row) for row in zip(*columns, strict=True)]
 
 
 def table_html(
     table: pd.DataFrame, caption: str, formats: Mapping[Any, str], index: bool | None = None
 ) -> str:
-    """A table with its caption. An index that only numbers the rows is left out."""
-    if index is None:
-        index = any(table.index.names) or not pd.api.types.is_integer_dtype(table.index)
-    if index:
-        names = [name or " " * (level + 1) for level, name in enumerate(table.index.names)]
-        table = table.reset_index(names=names, allow_duplicates=True)
-    columns = [
-        (_heading(name), _kind_of(values), [_cell(value, formats.get(name)) for value in values])
-        for name, values in table.items()
-    ]
-    head = "".join(f'<th class="{kind}">{heading}</th>' for heading, kind, _ in columns)
-    cells = ([f'<td class="{kind}">{text}</td>' for text in texts] for _, kind, texts in columns)
-    body = "".join(f"<tr>{''.join(row)}</tr>" for row in zip(*cells, strict=True))
+    """A table with its caption."""
+    table = flattened(table, index)
+    kinds = [_kind_of(values) for _, values in table.items()]
+
+    def line(tag: str, texts: list[str]) -> str:
+        cells = zip(kinds, map(escape, texts), strict=True)
+        return "".join(f'<{tag} class="{kind}">{text}</{tag}>' for kind, text in cells)
+
+    headings, *rows = as_text(table, formats) or [[]]
+    head = line("th", headings).replace("\n", "<br>")
+    body = "".join(f"<tr>{line('td', row)}</tr>" for row in rows)
     return _captioned(head, body, caption)
 
 
-def ledger_html(rows: Iterable[Row], caption: str, *, with_study: bool = False) -> str:
+def ledger_html(
+    rows: Iterable[Row], caption: str, *, with_study: bool = False, with_data: bool = True
+) -> str:
     """Ledger rows, with each note under its claim so that the table fits the page."""
     body = []
     for row in rows:
@@ -69,7 +83,7 @@ def ledger_html(rows: Iterable[Row], caption: str, *, with_study: bool = False) 
         place = " · ".join(filter(None, [row.study * with_study, row.where, row.variant, role]))
         data = {"study": row.study, "verdict": row.verdict, "kind": KINDS[row.kind]}
         data["reading"] = "primary" if row.primary else "other"
-        body.append(_ledger_row(row, [place, row.note], row.data, data))
+        body.append(_ledger_row(row, [place, row.note], row.data * with_data, data))
     return _captioned(_LEDGER_HEAD, "".join(body), caption, "mb-ledger")
 
 
@@ -84,12 +98,13 @@ def headlines_html(studies: Mapping[str, list[Row]], caption: str) -> str:
     return _captioned(_LEDGER_HEAD, "".join(body), caption, "mb-ledger")
 
 
-def page_ledger_html(rows: list[Row]) -> str:
+def page_ledger_html(rows: list[Row], *, with_data: bool = True) -> str:
     """A page's own rows under their tally; a long list starts folded."""
     caption = "The published results on this page. Small print gives the central 95% of reruns."
     return (
         f'<details class="mb-fold"{" open" if len(rows) <= LONG_LEDGER else ""}>'
-        f"<summary>{tally(rows)}</summary>{ledger_html(rows, caption)}</details>"
+        f"<summary>{tally(rows)}</summary>"
+        f"{ledger_html(rows, caption, with_data=with_data)}</details>"
     )
 
 
@@ -101,13 +116,13 @@ def box_html(kind: str, title: str, markdown: str) -> str:
 
 
 def data_markdown(data: Provenance) -> str:
-    return f"**{data.kind.capitalize()} data.** {literal(data.description)}"
+    return f"**{data.label}.** {literal(data.description)}"
 
 
-def kept_apart_html(name: str, place: str) -> str:
+def kept_apart_html(name: str) -> str:
     return (
         f'<p class="mb-download">The rows for each person are in <code>{escape(name)}</code>, '
-        f"in {place}. This report holds none of them.</p>"
+        "in the run's folder. This report holds none of them.</p>"
     )
 
 
@@ -117,16 +132,6 @@ def download_html(name: str, content: bytes) -> str:
         f'href="data:application/octet-stream;base64,{b64encode(content).decode()}">'
         f"Download {escape(name)}</a> ({max(len(content) / 1000, 1):,.0f} kB)</p>"
     )
-
-
-def _keep_dollars_literal(figure: "Figure") -> None:
-    """A user's name with two dollar signs is not a formula; a log axis's own labels are."""
-    from matplotlib.text import Text
-
-    ticks = [t for axes in figure.axes for t in (*axes.get_xticklabels(), *axes.get_yticklabels())]
-    for text in (*ticks, *figure.findobj(Text)):
-        if "$" in text.get_text() and "mathdefault" not in text.get_text():
-            text.set_parse_math(False)
 
 
 def _ledger_row(row: Row, notes: list[str], data: str, filters: Mapping[str, str]) -> str:
@@ -154,26 +159,19 @@ def _captioned(head: str, body: str, caption: str, kind: str = "") -> str:
     )
 
 
-def _heading(name: Any) -> str:
-    parts = name if isinstance(name, tuple) else (name,)
-    return "<br>".join(escape(str(part)) for part in parts if str(part).strip())
-
-
 def _kind_of(values: pd.Series) -> str:
     if pd.api.types.is_numeric_dtype(values.infer_objects()):
         return "mb-number"
     return "mb-words" if any(len(str(value)) > 26 for value in values) else "mb-label"
 
 
-def _cell(value: Any, template: str | None) -> str:
+def cell_text(value: Any, template: str | None) -> str:
     if value is None or value is pd.NA or (isinstance(value, float) and value != value):
         return ""
-    return escape(
-        template.format(value) if template and not isinstance(value, str) else number(value)
-    )
+    return template.format(value) if template and not isinstance(value, str) else number(value)
 
 
 def _recomputed(value: float | str | None) -> str:
     # One digit more than papers print, so that a reader can check the rounding.
     precise = isinstance(value, float) and not value.is_integer() and abs(value) < 1000
-    return _cell(value, "{:#.4g}" if precise else None)
+    return escape(cell_text(value, "{:#.4g}" if precise else None))

@@ -1,42 +1,37 @@
 """A notebook's voice: its prose, figures, tables, ledger rows and recorded results."""
 
-import os
 import warnings
-from base64 import b64encode
-from collections.abc import Iterable, Mapping, MutableMapping
-from itertools import count
+from collections.abc import Iterable, Mapping, MutableMapping, Sequence
 from pathlib import Path
 from textwrap import dedent
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
-import pandas as pd
-from IPython.display import display
-
-from markerbook import reads
 from markerbook.datasets import catalogue
 from markerbook.datasets.provenance import Provenance, SourceUnavailable
 from markerbook.errors import MarkerbookError
-from markerbook.files import as_bytes, short_names, shortened
-from markerbook.report import blocks, ledger
+from markerbook.files import short_names, shortened
+from markerbook.report import blocks, ledger, session
+from markerbook.report.folder import save_unasked
 from markerbook.report.notebook_state import settle_parameters
+from markerbook.report.opening import facts_html, run_facts
 from markerbook.report.results import (
-    DOWNLOAD_MIME,
     ON_TOP,
+    REPORT_ONLY,
     RESULTS_MIME,
+    TITLE,
     Results,
     is_quick,
     plain,
     runs_folder,
     weakest,
 )
+from markerbook.report.session import show
 from markerbook.report.style import use_style
-from markerbook.report.text import listing, literal, markdown_to_html
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from markerbook.report.text import listing, literal
+from markerbook.report.writer import Writer
 
 
-class Chapter:
+class Chapter(Writer):
     """Create it right after the ``parameters`` cell: ``Chapter("study/notebook", globals())``.
 
     That converts and checks the parameters, sets the plot style, and reads the notebook's
@@ -46,8 +41,9 @@ class Chapter:
     def __init__(self, name: str, namespace: MutableMapping[str, Any]) -> None:
         self.name = name
         self._published = ledger.published_for(name)
-        self.parameters = settle_parameters(namespace, self._published.protocol)
-        self._data: list[Provenance] = []
+        session.explain_errors(namespace)
+        super().__init__(settle_parameters(namespace, self._published.protocol))
+        self._opened: tuple[str, list[str], list[str]] | None = None
         self._rows: dict[tuple[str, str], ledger.Row] = {}
         self._primary: dict[tuple[str, str], bool] = {}
         self._values: dict[str, Any] = {}
@@ -59,15 +55,6 @@ class Chapter:
         if is_quick():
             self.departure = "This is a quick build, with reduced settings."
         use_style()
-
-    def use(self, *data: Provenance) -> None:
-        """Declare data behind this page. From here on, results carry the weakest kind declared."""
-        self._data = list(dict.fromkeys([*self._data, *data]))
-
-    @property
-    def is_fallback(self) -> bool:
-        """Whether real data was wanted and could not be had."""
-        return any(entry.missing for entry in self._data)
 
     def published(self, key: str) -> float:
         """A published number, to show beside ours."""
@@ -118,49 +105,6 @@ class Chapter:
             raise MarkerbookError(f"Record {listing(unknown)} before giving it a title.")
         self._titles |= titles
 
-    def say(self, markdown: str) -> None:
-        """Show prose about this run's results. On fallback data there are none to speak of."""
-        if not self.is_fallback:
-            _show(f'<div class="mb-prose">{markdown_to_html(dedent(markdown))}</div>')
-
-    def figure(
-        self, figure: "Figure", caption: str, *, alt: str = "", data: Provenance | None = None
-    ) -> None:
-        """Show a figure. The Markdown caption says what is drawn, and is the default alt text."""
-        stamp = "Simulated data" if self._is_simulated(data) else ""
-        alt = alt or caption.replace("\\", "").replace("*", "")
-        _show(blocks.figure_html(figure, caption, alt, stamp))
-
-    def table(
-        self,
-        table: pd.DataFrame,
-        caption: str,
-        *,
-        formats: Mapping[Any, str] | None = None,
-        index: bool | None = None,
-        data: Provenance | None = None,
-    ) -> None:
-        """Show a table. ``formats`` maps a column to a template such as ``"{:.2f}"``."""
-        label = "**Simulated data.** " if self._is_simulated(data) else ""
-        _show(blocks.table_html(table, label + caption, formats or {}, index))
-
-    def download(self, name: str, content: str | bytes, *, per_person: bool = False) -> None:
-        """Offer a file: a link on the page, and a file in the run's folder.
-
-        A link carries the whole file, even into a printed PDF, so rows ``per_person`` get none.
-        Outside ``markerbook run`` they go to a new file in the working folder.
-        """
-        data = as_bytes(shortened(content, short_names(self.parameters)))
-        in_run = reads.LOG in os.environ
-        attached = {DOWNLOAD_MIME: {"name": name, "base64": b64encode(data).decode()}}
-        if not per_person:
-            html = blocks.download_html(name, data)
-        elif in_run:
-            html = blocks.kept_apart_html(name, "the run's folder")
-        else:
-            html = blocks.kept_apart_html(_save_as_new(name, data), "the working folder")
-        _show(html, attached if in_run else None)
-
     def results_of(self, *pages: str) -> list[Results]:
         """The results of other pages of the book, or an error that says which runs are needed."""
         found = [self.results_if_built(page) for page in pages]
@@ -175,11 +119,6 @@ class Chapter:
         path = runs_folder() / page / "results.json"
         return Results.from_json(path.read_bytes()) if path.is_file() else None
 
-    def box(self, title: str, markdown: str, kind: str = "findings") -> None:
-        """Show Markdown, if there is any, in a box styled for ``findings`` or for ``data``."""
-        if markdown:
-            _show(blocks.box_html(kind, title, dedent(markdown)))
-
     def caution(self, runs: Mapping[str, Results]) -> None:
         """On a page that summarises others, say which of them hold no findings, and why."""
         if lacking := [page for page, results in runs.items() if results.missing]:
@@ -187,12 +126,12 @@ class Chapter:
                 f"These pages ran on simulated data, or not at all: {listing(lacking)}. "
                 "Run `markerbook data` while online, then build again."
             )
-            _show(blocks.box_html("warning", "Real data is missing", text), on_top=True)
+            _on_top(blocks.box_html("warning", "Real data is missing", text))
         if is_quick():
             text = (
                 "Its settings are too small to support any verdict. `make book` gives the full one."
             )
-            _show(blocks.box_html("warning", "This is a quick build", text), on_top=True)
+            _on_top(blocks.box_html("warning", "This is a quick build", text))
 
     def findings(self, markdown: str) -> None:
         """Show the findings and the data behind them, at the top of the page."""
@@ -206,14 +145,40 @@ class Chapter:
         sources = map(blocks.data_markdown, self._data)
         banner = "\n\n".join(filter(None, [*sources, literal(self.departure)]))
         plain_run = not self.departure and not self._is_simulated(None)
-        _show(
+        _on_top(
             (blocks.box_html("data" if plain_run else "warning", "Data", banner) if banner else "")
-            + blocks.box_html("findings", "Findings", dedent(markdown)),
-            on_top=True,
+            + blocks.box_html("findings", "Findings", dedent(markdown))
+        )
+
+    def opening(
+        self,
+        title: str,
+        facts: Mapping[str, str],
+        answer: str,
+        *,
+        figure: str = "",
+        attention: Sequence[str] = (),
+    ) -> None:
+        """Open a report on a cohort, in place of ``findings``: which run it is, and its answer.
+
+        The ``title`` and ``facts`` are plain text, and the rest Markdown. ``figure`` names one that
+        was already shown. The date, the software and the command are added.
+        """
+        facts = {**facts, **run_facts(self.name, self.parameters)}
+        points = "\n".join(f"- {point}" for point in attention)
+        summary = ["**Simulated data: no findings.**"] if self.is_fallback else [answer, points]
+        self._opened = title, summary, [f"**{k}:** {literal(v)}" for k, v in facts.items()]
+        show(facts_html(facts), **{ON_TOP: True, TITLE: title})
+        if self.is_fallback:
+            return self.findings("")
+        _on_top(
+            blocks.box_html("findings", "Answer", answer)
+            + (figure and self._headline(figure))
+            + (points and blocks.box_html("warning", "Needs attention", points))
         )
 
     def finish(self) -> None:
-        """Show this page's ledger rows and hand the results to the runner. Call it last."""
+        """Show this page's ledger rows and hand over its results and files. Call it last."""
         lacking = [ledger.unchecked(c) for c in self._published.claims.values() if c.lacking]
         order = {True: 0, None: 1, False: 2}
         ranks = [(order[self._primary.get(reading)], bool(reading[1])) for reading in self._rows]
@@ -224,7 +189,15 @@ class Chapter:
             self.name, self.parameters, self._values, rows, self._data,
             sorted(catalogue.requested), self.departure, titles=self._titles,
         )  # fmt: skip
-        _show(blocks.page_ledger_html(rows) if rows else "", {RESULTS_MIME: results.to_json()})
+        if self._opened:
+            self._write_manuscript(*self._opened)
+        elif session.request():
+            facts = run_facts(self.name, self.parameters)
+            show(facts_html(facts), **{ON_TOP: True, REPORT_ONLY: True})
+        shown = blocks.page_ledger_html(rows, with_data=not any(each.own for each in self._data))
+        show(shown if rows else "", {RESULTS_MIME: results.to_json()})
+        if session.saves_its_own_files():
+            self._save(results)
 
     def stop(self, reason: SourceUnavailable) -> NoReturn:
         """End the notebook here, saying what is missing: for pages that must not invent data."""
@@ -240,21 +213,19 @@ class Chapter:
 
     def _missing_banner(self, title: str, explanation: str) -> None:
         remedies = Results(data=self._data).missing
-        _show(blocks.box_html("warning", title, "\n\n".join([explanation, *remedies])), on_top=True)
+        _on_top(blocks.box_html("warning", title, "\n\n".join([explanation, *remedies])))
 
-    def _is_simulated(self, data: Provenance | None) -> bool:
-        return any(entry.kind == "simulated" for entry in ([data] if data else self._data))
+    def _save(self, results: Results) -> None:
+        names = short_names(self.parameters)
+        record = shortened(results.to_json(), names)
+        files = self._files() | {
+            "results.json": record,
+            "ledger.csv": ledger.ledger_csv(results.ledger),
+        }
+        folder = save_unasked(f"{Path(self.name).name}-results", files)
+        held = listing(dict.fromkeys(f"{n.partition('/')[0]}{'/' * ('/' in n)}" for n in files))
+        self.box("Saved", literal(f"The folder {folder} now holds {held}."), "data")
 
 
-def _save_as_new(name: str, content: bytes) -> str:
-    """Write to the working folder, under a numbered name if this one is taken."""
-    first = Path(Path(name).name)
-    numbered = (first.with_stem(f"{first.stem}_{n}") if n > 1 else first for n in count(1))
-    path = next(path for path in numbered if not os.path.lexists(path))
-    path.write_bytes(content)
-    return path.name
-
-
-def _show(html: str, attached: Mapping[str, Any] | None = None, *, on_top: bool = False) -> None:
-    metadata = {ON_TOP: True} if on_top else {}
-    display({"text/html": html, **(attached or {})}, raw=True, metadata=metadata)
+def _on_top(html: str) -> None:
+    show(html, **{ON_TOP: True})

@@ -6,13 +6,14 @@ import os
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryFile
 
 from filelock import FileLock, Timeout
 
 from markerbook.errors import InputError, some_of
-from markerbook.files import STAGING, as_bytes, is_inside, sha256, write_together
+from markerbook.files import STAGING, as_bytes, is_inside, sha256, texts_in, write_together
 from markerbook.report.results import DOWNLOAD_MIME
 
 # The first lists what was written, with checksums.
@@ -75,6 +76,24 @@ def replace_files(folder: Path, files: Mapping[str, str | bytes], *, add: bool =
     for parent in sorted({p for name in old for p in Path(name).parents[:-1]}, reverse=True):
         with suppress(OSError):
             (folder / parent).rmdir()
+
+
+def save_unasked(name: str, files: Mapping[str, str | bytes]) -> Path:
+    """Save a run for which no folder was chosen, in the working folder. Only a run with the same
+    settings is replaced, and only if it is untouched; otherwise the name gets a number.
+    """
+    settings = json.loads(files["results.json"])["parameters"]
+
+    def is_free(folder: Path) -> bool:
+        with suppress(InputError, OSError, ValueError, KeyError, TypeError):
+            refuse_clashes(folder, files, texts_in(settings))
+            return json.loads((folder / "results.json").read_bytes())["parameters"] == settings
+        return not os.path.lexists(folder)
+
+    numbered = (Path.cwd() / (f"{name}-{n}" if n > 1 else name) for n in count(1))
+    with locked(folder := next(filter(is_free, numbered))):
+        replace_files(folder, files)
+    return folder
 
 
 def written_in(folder: Path) -> dict[str, str]:

@@ -17,6 +17,10 @@ RESULTS_MIME = "application/vnd.markerbook.results+json"
 DOWNLOAD_MIME = "application/vnd.markerbook.download+json"
 # Outputs marked with this key are shown under the page's title.
 ON_TOP = "markerbook_on_top"
+# Outputs marked with this one stay out of the book; a title under the next replaces the page's.
+REPORT_ONLY, TITLE = "markerbook_report_only", "markerbook_title"
+# Under the runner, this variable says what was asked for, as JSON.
+REQUEST = "MARKERBOOK_REQUEST"
 # Kept apart from the results, which depend on the seed alone: what was read, and the time.
 STAMP = "stamp.json"
 FORMAT_VERSION = 1

@@ -27,7 +27,7 @@ from markerbook.files import is_inside, short_names, shortened, texts_in
 from markerbook.parallel import PROGRESS, parallel_map
 from markerbook.parameters import DECLARED, assignments
 from markerbook.report.ledger import ledger_csv
-from markerbook.report.results import DOWNLOAD_MIME, RESULTS_MIME, Results
+from markerbook.report.results import DOWNLOAD_MIME, REQUEST, RESULTS_MIME, Results
 from markerbook.runner import kernel
 from markerbook.runner.notebooks import Notebook
 from markerbook.runner.page import as_page, attachments, page_html, tidied
@@ -46,7 +46,10 @@ logging.getLogger("papermill").setLevel(logging.CRITICAL)
 
 @dataclass(frozen=True)
 class Job:
-    """One run to make. ``switches`` are environment variables for its kernel."""
+    """One run to make. ``switches`` are environment variables for its kernel.
+
+    Only with ``export`` does it leave ``figures/``, ``tables/`` and a manuscript.
+    """
 
     name: str
     notebook: Notebook
@@ -54,6 +57,7 @@ class Job:
     cores: int = 1
     folder: Path = field(default_factory=Path.cwd)
     switches: dict[str, str] = field(default_factory=dict)
+    export: bool = False
 
 
 @dataclass(frozen=True)
@@ -191,6 +195,9 @@ def _papermill(
                     on_cell_start=begin,
                 ), ""
             except papermill.PapermillExecutionError as error:
+                # A chapter gives an error that is written for the user no traceback.
+                if error.evalue and error.traceback[0].startswith(error.evalue):
+                    return started[0], error.traceback[0]
                 reason = f"{error.ename}: {error.evalue}"
             except DeadKernelError:
                 reason = "DeadKernelError: the kernel died, perhaps for want of memory"
@@ -212,10 +219,13 @@ def _kernel_manager(
 ) -> type[AsyncKernelManager]:
     """A kernel manager that ignores installed kernels, whichever the notebook names."""
     declared = {name: kind for name, kind, _ in assignments(job.notebook.tagged("parameters"))}
+    file = job.folder / f"{job.notebook.name}.ipynb"
+    request = {"notebook": job.notebook.name + ".ipynb" * file.is_file(), "given": job.parameters}
     environment = ONE_THREAD | job.switches
     environment |= {
         "MARKERBOOK_JOBS": str(job.cores),
         PROGRESS: ("terminal" if progress.isatty() else "log") if progress else "off",
+        REQUEST: json.dumps(request | {"export": job.export}, default=str),
         DECLARED: json.dumps(declared),
         reads.LOG: str(log),
     }

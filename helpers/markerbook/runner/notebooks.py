@@ -87,6 +87,8 @@ class Notebook:
                     pattern = re.sub(r"\*+", "*", pattern)
                     if Path(pattern).stem.strip("*") and is_inside(pattern):
                         yield pattern
+                case ast.Call(ast.Attribute(attr="for_paper")):
+                    yield "manuscript.docx"
 
     def quoted(self) -> set[str]:
         """The texts in its code, any of which may name an input."""

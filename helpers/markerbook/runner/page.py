@@ -12,8 +12,8 @@ from nbformat.v4 import new_code_cell
 from pygments.formatters import HtmlFormatter
 
 from markerbook.locations import PACKAGE, shipped_sources
-from markerbook.report.results import DOWNLOAD_MIME, ON_TOP
-from markerbook.report.text import markdown_to_html
+from markerbook.report.results import DOWNLOAD_MIME, ON_TOP, REPORT_ONLY, TITLE
+from markerbook.report.text import literal, markdown_to_html
 from markerbook.runner.math_font import font_face
 
 # Cells with these tags are folded away behind these words.
@@ -21,6 +21,8 @@ FOLDS = {
     "parameters": "Show the parameters",
     "findings": "Show code",
 }
+# A cell with this tag, such as a tutorial's introduction, is left out of a run's own report.
+BOOK_ONLY = "book-only"
 SHOWN = ("text/html", "text/markdown", "image/png", "text/plain")
 TEMPLATE = """{% extends "display_priority.j2" %}
 {% block markdowncell %}{{ cell.source | prose }}{% endblock %}
@@ -56,7 +58,7 @@ def tidied(executed: NotebookNode) -> NotebookNode:
     return tidy
 
 
-def as_page(executed: NotebookNode) -> NotebookNode:
+def as_page(executed: NotebookNode, *, in_book: bool = False) -> NotebookNode:
     """A copy with the findings under the title, and without attachments.
 
     Only outputs move, so the copy can still be run from top to bottom.
@@ -64,29 +66,37 @@ def as_page(executed: NotebookNode) -> NotebookNode:
     page = deepcopy(executed)
     cells, on_top = [], []
     for cell in page.cells:
+        if not in_book and BOOK_ONLY in cell.metadata.get("tags", []):
+            continue
         cell.metadata = _folded(cell.metadata.get("tags", []))
         cells.append(cell)
         if cell.cell_type != "code":
             continue
         stopped = any(output.get("ename") == "SystemExit" for output in cell.outputs)
         shown = [output for output in map(_readable, cell.outputs) if output]
+        shown = [out for out in shown if not (in_book and out.get("metadata", {}).get(REPORT_ONLY))]
         on_top += [output for output in shown if output.get("metadata", {}).get(ON_TOP)]
         cell.outputs = [output for output in shown if output not in on_top]
         if stopped:
             break
     if on_top:
+        on_top.sort(key=lambda output: REPORT_ONLY not in output.metadata)
         summary = new_code_cell(
             "# The findings, from the end of this notebook.", id="findings", outputs=on_top
         )
         summary.metadata.tags = ["remove-input"]
-        cells.insert(1, summary)
+        cells.insert(1 + sum(BOOK_ONLY in cell.metadata.tags for cell in cells[1:2]), summary)
     page.cells = cells
     return page
 
 
 def page_html(page: NotebookNode) -> str:
     """One self-contained file: no script, and nothing to load. Code is folded away."""
-    first_line = page.cells[0].source.partition("\n")[0] if page.cells else ""
+    title = page.cells[0].source.partition("\n")[0].lstrip("# ") if page.cells else ""
+    for output in (output for cell in page.cells[1:2] for output in cell.get("outputs", [])):
+        if TITLE in output.get("metadata", {}):
+            title = output.metadata[TITLE]
+            page.cells[0].source = f"# {literal(title)}"
     filters = {"prose": markdown_to_html, "highlight": Highlight2HTML("python")}
     filters["filter_data_type"] = lambda data: [mime for mime in SHOWN if mime in data][:1]
     exporter = TemplateExporter(template_name="base", raw_template=TEMPLATE, filters=filters)
@@ -94,7 +104,7 @@ def page_html(page: NotebookNode) -> str:
     # Neighbouring cells share one fold; links to other pages of the book lead nowhere from here.
     body = re.sub(r"</details>\s*<details><summary>Code</summary>", "", body)
     body = re.sub(r'<a href="[\w./-]+\.(?:ipynb|md)(?:#[\w-]*)?">(.*?)</a>', r"\1", body)
-    return document_html(first_line.lstrip("# "), body)
+    return document_html(title, body)
 
 
 def document_html(title: str, body: str) -> str:

@@ -38,7 +38,7 @@ def run(
     if scheduler is not None:
         with connected(scheduler):  # A wrong address is refused before any work.
             pass
-    job = Job("", notebook, checked, jobs, switches={SCHEDULER: scheduler or ""})
+    job = Job("", notebook, checked, jobs, switches={SCHEDULER: scheduler or ""}, export=True)
     with locked(out):
         print(f"Running {notebook.name} ...", file=sys.stderr)
         execution = execute(job, progress=sys.stderr)
@@ -50,6 +50,6 @@ def run(
             raise InputError(f"{error} This run's files are in {aside}.") from None
         replace_files(out, execution.files, add=bool(execution.error))
     if execution.error:
-        trace = f"\nThe traceback is in {out / 'failed.ipynb'}." if execution.files else ""
+        trace = f"\nThe run so far is in {out / 'failed.ipynb'}." if execution.files else ""
         raise MarkerbookError(execution.error + trace)
     return execution.results

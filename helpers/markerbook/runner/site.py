@@ -57,7 +57,7 @@ def _stage(pages: list[Page], runs: Path) -> None:
     shutil.rmtree(source, ignore_errors=True)
     write_together(source, contents_of(root / "book", "**/*") | contents_of(root, *SETTINGS))
     for page in pages:
-        notebook = as_page(nbformat.read(runs / page.name / "executed.ipynb", 4))
+        notebook = as_page(nbformat.read(runs / page.name / "executed.ipynb", 4), in_book=True)
         if page.title:
             introduction = notebook.cells[0].source.partition("\n")[2]
             notebook.cells[0].source = f"# {page.title}\n{introduction}"
