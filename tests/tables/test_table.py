@@ -12,7 +12,7 @@ from pandas.testing import assert_frame_equal
 from markerbook import read_table
 from markerbook.errors import InputError
 from markerbook.tables import cells as table_cells
-from markerbook.tables import formats as table_module
+from markerbook.tables import delimited
 from markerbook.tables.reader import TableFile
 
 CLEAN = "id,dx,age,a,b\n007,case,71,1.5,1234.25\n008,control,65,-2.25,\n010,case,80,0.125,3.5\n"
@@ -214,7 +214,7 @@ def test_limits_hold_for_cells_and_for_unpacked_bytes(file, monkeypatch):
     monkeypatch.setattr(table_cells, "MOST_CELLS", 10)
     with pytest.raises(InputError, match="limit of 10 cells"):
         read_table(file(CLEAN))
-    monkeypatch.setattr(table_module, "MOST_BYTES", 1000)
+    monkeypatch.setattr(delimited, "MOST_BYTES", 1000)
     with pytest.raises(InputError, match="limit of 1,000 bytes"):
         read_table(file(gzip.compress(b"1,2\n" * 1000)))
 

@@ -138,19 +138,22 @@ def _upright(
         n_ids = max(shared_ids(table, other, sample_id).values(), default=0)
         return n_names, n_ids, -abs(log(len(table.frame) / len(other.frame)))
 
-    tables, errors = [], []
+    scores, errors = {}, []
     for samples_in in ("rows", "columns"):
+        table = None  # Memory may not hold both.
         try:
             table = file.table(samples_in, text)
         except InputError as error:
             errors.append(error)
             continue
-        tables.append((score := fit(table), table))
+        scores[samples_in] = score = fit(table)
         if score[0] > len(names) / 2 or score[1] > len(table.frame) / 2 or not (names or other):
             break
-    if not tables:
+    if not scores:
         raise errors[0]
-    score, table = max(tables, key=lambda each: each[0])
+    score = scores[best := max(scores, key=scores.__getitem__)]
+    if table is None or best != samples_in:
+        table = file.table(best, text)
     # If nothing fits, the way up that could not be read may be the right one.
     if errors and not any(score[:2]) and (table.is_transposed or isinstance(errors[0], Ambiguity)):
         raise errors[0]

@@ -4,7 +4,7 @@ import datetime
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 
 from markerbook.errors import InputError
 
-MOST_CELLS = 50_000_000
-MOST_COLUMNS = 200_000
+MOST_CELLS = 400_000_000
+MOST_COLUMNS = 1_000_000
+UNSPELLED = np.iinfo(np.int32).max
 
 # Numbers first: with no mark to doubt, with a decimal point or comma, and like 1.234 or 1,234.
 NUMBER, POINT, COMMA, POINT_OR_THOUSANDS, COMMA_OR_THOUSANDS = range(5)
@@ -45,7 +46,7 @@ class Cells:
     """Rows by columns, indexed as a NumPy array is. ``at`` gives each cell's place in ``pool``.
 
     The pool starts with an empty text. A cell that its line was too short for has, in place of
-    that 0, minus the number of the line.
+    that 0, minus the number of the line. A number that is ``UNSPELLED`` has only its value.
     """
 
     pool: pa.StringArray
@@ -68,11 +69,14 @@ class Cells:
 
     def text(self) -> NDArray:
         """The tidied text of these cells, in their shape."""
-        text = self.pool.take(np.maximum(self.at, 0).ravel())
+        is_unspelled = (self.at == UNSPELLED).ravel()
+        text = self.pool.take(np.maximum(self.at, 0).ravel() * ~is_unspelled)
         if pc.all(pc.ascii_is_printable(text)).as_py():
             tidied = pc.ascii_trim_whitespace(text).to_numpy(zero_copy_only=False)
         else:
             tidied = np.array([tidy(cell) for cell in text.to_pylist()], object)
+        if is_unspelled.any():
+            tidied[is_unspelled] = list(map(as_text, self.values.ravel()[is_unspelled].tolist()))
         return tidied.reshape(self.at.shape)
 
     def with_text(self, column: int, text: Iterable[str]) -> "Cells":
@@ -82,18 +86,31 @@ class Cells:
         return Cells(pa.concat_arrays([self.pool, pa.array(list(text))]), at, self.values, kinds)
 
     def with_gaps(self, codes: Collection[str]) -> "Cells":
-        """The same, where each of a file's own codes for a missing value is a gap."""
+        """Make a gap, in place, of each of a file's own codes for a missing value."""
         if not codes:
             return self
         spelled = pc.is_in(
             pc.utf8_lower(pc.utf8_trim_whitespace(self.pool)), pa.array(map(str.lower, codes))
         )
-        is_code = _array(spelled)[np.maximum(self.at, 0)] | np.isin(self.values, numbers_in(codes))
-        return replace(
-            self,
-            values=np.where(is_code, np.nan, self.values),
-            kinds=np.where(is_code, np.uint8(GAP), self.kinds),
-        )
+        is_code = np.isin(self.values, numbers_in(codes))
+        has_text = (self.at > 0) & (self.at != UNSPELLED)
+        is_code[has_text] |= _array(spelled)[self.at[has_text]]
+        self.values[is_code], self.kinds[is_code] = np.nan, GAP
+        return self
+
+
+@dataclass
+class Sheet:
+    """Every cell of a file, and the line of each row. A workbook has no ``separator``.
+
+    ``broken`` holds the error for each line that is too short to be a row of the table.
+    """
+
+    cells: Cells
+    lines: np.ndarray
+    separator: str = ""
+    notes: list[str] = field(default_factory=list)
+    broken: dict[int, str] = field(default_factory=dict)
 
 
 def tidy(text: str) -> str:

@@ -5,8 +5,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
+from markerbook.columnwise import as_slice, slabs
 from markerbook.tables.cells import (
     ABOVE_LIMIT,
     BELOW_LIMIT,
@@ -14,6 +16,7 @@ from markerbook.tables.cells import (
     GAP,
     MISSING,
     NUMBER,
+    UNSPELLED,
     WORD,
     Cells,
     cells_of_objects,
@@ -83,6 +86,28 @@ def typed_frame(
     return table
 
 
+def cells_of_frame(frame: pd.DataFrame) -> Cells:
+    """The names, and under them the rows. Columns of fractions need no text."""
+    is_float = np.array([kind.kind == "f" for kind in frame.dtypes], bool)
+    head = cells_of_objects(frame.columns.to_numpy(object)[None])
+    rest = cells_of_objects(objects_of(frame.loc[:, ~is_float]))
+    shape = len(frame) + 1, frame.shape[1]
+    at, values = np.full(shape, UNSPELLED, np.int32, "F"), np.empty(shape, order="F")
+    for part in slabs(*shape):
+        numbers = frame.iloc[:, part].loc[:, is_float[part]]
+        values[1:, part][:, is_float[part]] = numbers.to_numpy(float, na_value=np.nan)
+    kinds = np.full(shape, NUMBER, np.uint8, "F")
+    kinds[is_blank := np.isnan(values)], at[is_blank] = BLANK, 0
+    kinds[is_infinite := np.isinf(values)], values[is_infinite] = GAP, np.nan
+    for rows, columns, cells, offset in (
+        (slice(1), slice(None), head, 0),
+        (slice(1, None), ~is_float, rest, len(head.pool)),
+    ):
+        at[rows, columns] = cells.at + offset
+        values[rows, columns], kinds[rows, columns] = cells.values, cells.kinds
+    return Cells(pa.concat_arrays([head.pool, rest.pool]), at, values, kinds)
+
+
 def objects_of(frame: pd.DataFrame) -> NDArray:
     cells = frame.to_numpy(object)
     return np.where(pd.isna(cells), "", cells)
@@ -129,7 +154,9 @@ def typed_cells(
             n_values = len(np.unique(values[kinds[:, column] == NUMBER, column]))
             if n_words[column] <= n_numbers[column] or n_values >= 5 * len(strays):
                 stray_text[names[column]] = strays
-    blocks = [values[:, is_float], values[:, is_whole].astype(np.int64), words]
+    # Where each column's values already lie together, they need no copy.
+    floats = as_slice(np.flatnonzero(is_float)) if values.strides[0] == 8 else is_float
+    blocks = [values[:, floats], values[:, is_whole].astype(np.int64), words]
     masks = [is_float, is_whole, is_text]
     frames = [
         pd.DataFrame(block, columns=names[mask], dtype=block.dtype, copy=False)

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from markerbook.columnwise import as_slice
 from markerbook.errors import InputError, some_of
 from markerbook.tables.cells import BELOW_LIMIT, BLANK, GAP, WORD, Cells
 from markerbook.tables.names import (
@@ -68,7 +69,7 @@ def arrange(cells: Cells, lines: NDArray, is_turned: bool) -> Layout:
     if not is_filled.any():
         raise InputError("the file is empty.")
     rows = np.flatnonzero(is_filled.any(axis=1))
-    cells = cells[_part(rows), is_filled.any(axis=0).argmax() :]
+    cells = cells[as_slice(rows), is_filled.any(axis=0).argmax() :]
     first, after_gap = first_full_row(cells), np.diff(rows, prepend=rows[0]) > 1
     notes = []
     if is_turned:
@@ -78,7 +79,7 @@ def arrange(cells: Cells, lines: NDArray, is_turned: bool) -> Layout:
             raise InputError(NO_ROWS)
         cells = cells[first:].turned()
         is_used = (cells.kinds != BLANK).any(axis=1)
-        cells, after_gap = cells[_part(np.flatnonzero(is_used))], np.zeros(is_used.sum(), bool)
+        cells, after_gap = cells[as_slice(np.flatnonzero(is_used))], np.zeros(is_used.sum(), bool)
         first = 0
 
     judge = RowJudge(cells, first, after_gap)
@@ -113,13 +114,8 @@ def arrange(cells: Cells, lines: NDArray, is_turned: bool) -> Layout:
             f"skipped: {labels.rstrip('.')}."
         )
     about = {judge.label(row) or f"row {row}": cells[row].text() for row in others}
-    layout = Layout([], cells[_part(np.flatnonzero(is_sample))], notes, judge.key, about=about)
+    layout = Layout([], cells[as_slice(np.flatnonzero(is_sample))], notes, judge.key, about=about)
     return _named(layout, judge, header, start, others, is_turned)
-
-
-def _part(rows: NDArray) -> slice | NDArray:
-    """As a slice if it can be, which copies nothing."""
-    return slice(rows[0], rows[-1] + 1) if rows[-1] - rows[0] == len(rows) - 1 else rows
 
 
 def _named(

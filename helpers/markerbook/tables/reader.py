@@ -17,9 +17,9 @@ import pyarrow as pa
 
 from markerbook.errors import InputError, some_of
 from markerbook.tables import controls
-from markerbook.tables.cells import as_text, cells_of_objects, tidy
-from markerbook.tables.columns import Table, objects_of, typed_cells, typed_frame
-from markerbook.tables.formats import Sheet, open_file
+from markerbook.tables.cells import Sheet, as_text, tidy
+from markerbook.tables.columns import Table, cells_of_frame, typed_cells, typed_frame
+from markerbook.tables.formats import open_file
 from markerbook.tables.layout import Layout, arrange
 from markerbook.tables.names import is_id_name, merge_repeats, names_features, names_samples
 from markerbook.tables.numbers import DecimalMark
@@ -96,8 +96,7 @@ class TableFile:
             if isinstance(content, Sheet):
                 table = self._of_sheet(content, is_turned, text)
             elif is_turned or _may_be_long(content):
-                grid = np.vstack([content.columns, objects_of(content)])
-                sheet = Sheet(cells_of_objects(grid), np.arange(len(grid)) + 1)
+                sheet = Sheet(cells_of_frame(content), np.arange(len(content) + 1) + 1)
                 table = self._of_sheet(sheet, is_turned, text)
             else:
                 table = typed_frame(content, self._decimal, text, self._missing)
