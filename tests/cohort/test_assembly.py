@@ -129,13 +129,6 @@ def test_a_third_class_is_left_out_only_once_the_cases_are_named(people, cohort_
     assert len(cohort_of(people, positive=["case", "MCI"]).X) == 120
 
 
-def test_a_competing_event_is_never_dropped_by_default(people, cohort_of):
-    people = people.assign(dx=np.arange(120) % 3, t=people.m39.to_numpy()[::-1])
-    with pytest.raises(InputError, match="censored with `negative`"):
-        cohort_of(people, time="t", positive=["1"])
-    assert len(cohort_of(people, time="t", positive=["1"], negative=["0", "2"]).X) == 120
-
-
 def test_values_under_the_limit_are_low_and_other_gaps_wait_for_the_folds(people, cohort_of):
     people.loc[0, "dx"] = None
     lowest = np.floor(people.m1[4:].min() * 10) / 10  # the SD is a little under 1

@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 
 from markerbook.cohort import leaks, repeats, values
 from markerbook.cohort.coding import Coding, choose_coding, trial_coding
+from markerbook.cohort.competing import death_columns, timed_coding, unnamed_deaths
 from markerbook.cohort.doubts import Choice, Doubt, Doubts, Given
+from markerbook.cohort.entry import entry_doubts
 from markerbook.cohort.files import SampleTable
 from markerbook.cohort.markers import (
     BARELY_VARIES,
@@ -20,7 +22,14 @@ from markerbook.cohort.markers import (
     judge,
     marker_features,
 )
-from markerbook.cohort.roles import Roles, check_counts, event_and_time, find_roles, usable_rows
+from markerbook.cohort.roles import (
+    Roles,
+    check_counts,
+    check_roles,
+    event_and_time,
+    find_roles,
+    usable_rows,
+)
 from markerbook.errors import InputError, some_of
 from markerbook.tables.columns import Table
 from markerbook.tables.features import (
@@ -83,6 +92,8 @@ def assemble(
     time: str | None = None,
     positive: Sequence[str] = (),
     negative: Sequence[str] = (),
+    competing: Sequence[str] = (),
+    entry: str | None = None,
     covariates: Sequence[str] = (),
     group: str | None = None,
     batch: str | None = None,
@@ -104,15 +115,25 @@ def assemble(
     """
     if not 0 <= max_missing <= 1:
         raise InputError(f"max_missing is a share from 0 to 1, not {max_missing}.")
-    roles = find_roles(samples.table, outcome, time, covariates, group, batch, site, controls)
+    roles = find_roles(
+        samples.table, outcome, time, covariates, group, batch, site, controls, entry
+    )
+    if competing and not time:
+        raise InputError("`competing` needs `time`: the column of follow-up times.")
     given = {"markers": markers, "exclude": exclude, "keep": keep, "ct": ct}
-    given |= {"missing": samples.missing}
+    given |= {"missing": samples.missing, "competing": competing}
     doubts: list[Doubt] = []
+    frame = samples.table.frame
     try:
-        coding = choose_coding(samples.table.frame[roles.outcome], positive, negative, bool(time))
+        coding = (
+            timed_coding(frame, roles.outcome, positive, negative, competing)
+            if time
+            else choose_coding(frame[roles.outcome], positive, negative, is_timed=False)
+        )
     except Doubts as error:
         doubts += error.doubts
-        coding = trial_coding(samples.table.frame[roles.outcome], bool(time))
+        coding = trial_coding(frame[roles.outcome], bool(time))
+    check_roles(samples.table, roles := replace(roles, competing=coding.competing_columns))
     try:
         cohort = _assemble(samples, roles, coding, given, log, max_missing, least_measured, doubts)
     except InputError:
@@ -144,19 +165,28 @@ def _assemble(
     candidates, reasons = candidate_columns(
         samples, set(roles.columns), {} if named else signs, named, kept, excluded
     )
+    others = [c for c in columns if c not in excluded and c not in (roles.outcome, roles.time)]
+    deaths = death_columns(table.frame, others) if roles.time else []
+    deaths = [c for c in deaths if c not in kept and c not in roles.competing]
+    reasons |= {column: leaks.OUTCOME_LIKE for column in deaths if column in candidates}
+    candidates = [column for column in candidates if column not in reasons]
     _check_size(len(table.frame), candidates, reasons)
 
     ct = columns_matching(given["ct"], columns, "ct")
     table, cycles, unsure = values.cycle_columns(table, [*candidates, *roles.controls], ct, kept)
-    numbers = [*filter(None, [roles.time]), *roles.covariates, *roles.controls, *candidates]
+    numbers = dict.fromkeys([*roles.times, *roles.covariates, *roles.controls, *candidates])
     worded = [c for c in numbers if c in table.stray_text and c not in (roles.batch, roles.site)]
     doubts += [*unsure, *values.word_doubts(table, worded, set(candidates))]
     table = with_words_as(table, worded, {w for c in worded for w in table.stray_text[c]}, "")
 
     table, y, left_out = usable_rows(table, roles, coding, candidates, least_measured)
     event, times = event_and_time(y)
+    entry = y["entry"].to_numpy() if roles.entry else None
     if roles.time and roles.time not in kept:
         doubts += values.date_doubts(y["time"].rename(roles.time))
+        doubts += entry_doubts(table.frame, roles.time, roles.entry, others)
+    if deaths:
+        doubts += unnamed_deaths(table.frame[deaths], y, given["competing"])
     groups = _groups(table, roles.group)
     check_counts(event, groups, roles, coding, FEWEST_PER_CLASS)
     ids = table.frame.drop(columns=[*candidates, *excluded])
@@ -170,17 +200,18 @@ def _assemble(
             reasons[column] = BARELY_VARIES
     roles = replace(roles, covariates=[c for c in roles.covariates if c not in reasons])
     baseline = design_table(table, clinical)
-    doubts += _telling_covariates(baseline, clinical, event, times, kept)
+    doubts += _telling_covariates(baseline, clinical, event, times, kept, entry)
     unused = table.frame[[c for c, why in reasons.items() if why == leaks.CLINICAL]]
     known = pd.concat([baseline, unused.select_dtypes("number").astype(float)], axis=1)
     measured = design_table(table, marker_features(table, candidates, (), cycles))
     trusted = set(candidates) if named else kept
-    verdicts = judge(measured, event, times, known, signs, trusted, max_missing, groups)
+    verdicts = judge(measured, event, times, known, signs, trusted, max_missing, groups, entry)
     doubts += verdicts.doubts
     reasons |= verdicts.left_out
     chosen = [column for column in candidates if column not in reasons]
 
-    strict = [*filter(None, [roles.time]), *(f.column for f in clinical.values() if not f.levels)]
+    strict = [f.column for f in clinical.values() if not f.levels and f.column != roles.entry]
+    strict += roles.times
     controls = [c for c in roles.controls if table.frame[c].dtype.kind in "iuf" and c not in strict]
     read = readings(table, map(Feature, [*strict, *chosen, *controls]))
     suspect = read.drop(columns=list(kept), errors="ignore")
@@ -230,6 +261,7 @@ def _telling_covariates(
     event: NDArray,
     time: NDArray | None,
     keep: set[str],
+    entry: NDArray | None,
 ) -> list[Doubt]:
     """Each covariate is tried alone, and beside the others."""
     owners = np.array([feature.column for feature in features.values()], object)
@@ -238,7 +270,7 @@ def _telling_covariates(
         for column in dict.fromkeys(owners)
         if column not in keep
         and leaks.giveaways(
-            baseline.loc[:, owners == column], event, time, baseline.loc[:, owners != column]
+            baseline.loc[:, owners == column], event, time, baseline.loc[:, owners != column], entry
         )
     ]
     finding = (

@@ -14,23 +14,32 @@ from markerbook.tables.columns import Table
 from markerbook.tables.features import label_key, label_keys, refuse_text, rows_named
 
 MOST_CLASSES = 7
-_CASE = {"1", "true", "yes", "y", "case", "cases", "positive", "pos", "event"}
-_NO = {"0", "false", "no", "n", "negative", "neg", "censored", "alive"}
+YES = {"1", "true", "yes", "y", "case", "cases", "positive", "pos", "event"}
+NO = {"0", "false", "no", "n", "negative", "neg", "censored", "alive"}
 _CONTROL = {
     *("control", "controls", "ctrl", "ctl", "healthy", "healthy control", "normal"),
     *("normal control", "hc", "nc", "cn", "unaffected"),
 }
-_NOT_KNOWN = {"unknown", "missing", "not known", "-9", "-99", "-999"}
+NOT_KNOWN = {"unknown", "missing", "not known", "-9", "-99", "-999"}
 _FLAGS = {"0", "1", "true", "false", "yes", "no", "y", "n"}
 _SPARED = {"censored", "censor", "censoring", "cens", "cnsr", "alive", "survived", "free"}
 
 
 @dataclass(frozen=True)
 class Coding:
-    """The labels of cases (or events) and of controls (or censoring), as the file spells them."""
+    """The labels of cases (or events) and of controls (or censoring), as the file spells them.
+
+    A competing event is told by the labels ``competing``, or by a yes in ``competing_columns``.
+    """
 
     positive: list[str]
     negative: list[str]
+    competing: Sequence[str] = ()
+    competing_columns: Sequence[str] = ()
+
+    @property
+    def has_competing(self) -> bool:
+        return bool(self.competing or self.competing_columns)
 
     @property
     def names(self) -> list[str]:
@@ -38,8 +47,8 @@ class Coding:
         return [" or ".join(self.negative), " or ".join(self.positive)]
 
     def apply(self, column: pd.Series) -> pd.Series:
-        """1 for a case, 0 for a control, and NaN for anyone else."""
-        codes = {label_key(label): 0.0 for label in self.negative}
+        """1 for a case, 0 for a control or a competing event, and NaN for anyone else."""
+        codes = {label_key(label): 0.0 for label in [*self.negative, *self.competing]}
         codes |= {label_key(label): 1.0 for label in self.positive}
         return label_keys(column).map(codes).astype(float)
 
@@ -61,7 +70,7 @@ def may_flag_the_controls(column: pd.Series) -> bool:
     """Whether 1 or yes could mean "no event", as in a column called censored, CNSR or healthy."""
     words = set(words_of(str(column.name))) - {"is", "flag"}
     is_reversed = bool(words & _SPARED) or (bool(words) and words <= _CONTROL)
-    return is_reversed and set(spellings(column)) - _NOT_KNOWN <= _FLAGS
+    return is_reversed and set(spellings(column)) - NOT_KNOWN <= _FLAGS
 
 
 def choose_coding(
@@ -77,7 +86,7 @@ def choose_coding(
     cases, controls = ({label_key(label) for label in given} for given in (positive, negative))
     if cases & controls:
         raise InputError(f"{some_of(cases & controls)} cannot be both `positive` and `negative`.")
-    known = set(labels) - _NOT_KNOWN | cases | controls
+    known = set(labels) - NOT_KNOWN | cases | controls
     if known and not cases and not controls and may_flag_the_controls(column):
         raise _which_are_cases(
             f"{name} has the values {some_of(labels.values())}, and by its name 1 or yes could "
@@ -85,15 +94,15 @@ def choose_coding(
             [label for key, label in labels.items() if key in known],
         )
     if len(known) < 2:
-        if is_timed and known and known <= _CASE | cases:
+        if is_timed and known and known <= YES | cases:
             return Coding([labels[key] for key in known], [])
         found = f"only one class ({some_of(labels.values())})" if labels else "no values"
         raise InputError(f"{name} has {found}. The analysis needs both cases and controls.")
     if len(known) == 2 and not cases and not controls:
-        controls = known & (_NO | _CONTROL)
+        controls = known & (NO | _CONTROL)
         if len(controls) != 1:
             # In 1/2 coding, R's survival and PLINK make 2 the case, and many forms make it "no".
-            cases, controls = known & _CASE - {"1"}, set()
+            cases, controls = known & YES - {"1"}, set()
     if len(rest := known - cases - controls) == 1 and bool(cases) != bool(controls):
         cases, controls = cases or rest, controls or rest
     elif cases and not controls and not is_timed and len(rest & _CONTROL) == 1:
@@ -111,6 +120,7 @@ def choose_coding(
             remedy = f"Several classes or grades are out of scope: two are compared. {remedy}"
         if len(known) > 2:
             remedy += f" and the {'censored' if is_timed else 'controls'} with `negative`"
+            remedy += ", and any competing event with `competing`" * is_timed
         raise _which_are_cases(
             f"{name} has the values {some_of(labels.values(), 8)}, so the two groups are not "
             f"obvious. {remedy}.",
@@ -133,10 +143,13 @@ def _which_are_cases(finding: str, labels: list[str]) -> Doubts:
 def follow_up(table: Table, column: str) -> pd.Series:
     times = table.frame[column]
     if times.dtype.kind not in "iuf":
-        raise refuse_text(table, column, "; turn dates into the time since the sample was taken")
+        remedy = "; turn dates into the time since the sample was taken or, with `entry`, into ages"
+        raise refuse_text(table, column, remedy)
     if len(negative := np.flatnonzero(times < 0)):
         raise InputError(
             f"The time '{column}' is negative in {rows_named(table, negative)}. Correct it, or "
             "leave out people whose event came before their sample."
         )
-    return pd.Series(times.to_numpy(float, na_value=np.nan), times.index).replace(np.inf, np.nan)
+    return pd.Series(times.to_numpy(float, na_value=np.nan), times.index, name=column).replace(
+        np.inf, np.nan
+    )

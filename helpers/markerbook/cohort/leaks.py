@@ -115,18 +115,27 @@ def is_related(values: pd.DataFrame, event: NDArray, time: NDArray | None) -> pd
 
 
 def giveaways(
-    values: pd.DataFrame, event: NDArray, time: NDArray | None, clinical: pd.DataFrame
+    values: pd.DataFrame,
+    event: NDArray,
+    time: NDArray | None,
+    clinical: pd.DataFrame,
+    entry: NDArray | None = None,
 ) -> dict[str, str]:
     """The columns that tell the outcome or its time, alone or once ``clinical`` is taken out.
 
     Age at diagnosis is of the second kind: less the age at entry, it is the follow-up.
+    ``time`` runs from any ``entry``, so that a marker may follow age without being suspected.
     """
     gaps = values.isna()
     gaps = gaps.loc[:, gaps.any()]
     found = dict.fromkeys(gaps.columns[separation(gaps, event) >= GAPS_GIVE_AWAY], GAPS_GIVEAWAY)
     chance = BY_CHANCE / max(values.shape[1], 1)
     if time is not None:
-        found |= dict.fromkeys(values.columns[_is_bounded_by(values, time)], TIME_GIVEAWAY)
+        is_bounded = _is_bounded_by(values, time)
+        if entry is not None:
+            is_bounded |= _is_bounded_by(values.sub(entry, axis=0), time)
+            clinical = clinical.assign(**{" entry": entry})
+        found |= dict.fromkeys(values.columns[is_bounded], TIME_GIVEAWAY)
         for rows in (np.ones(len(time), bool), event):
             for view in _views(values[rows], time[rows], clinical[rows], chance):
                 r, p, _ = _regression(view.rank(), _ranks(time[rows]))

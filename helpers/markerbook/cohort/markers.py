@@ -167,6 +167,7 @@ def judge(
     trusted: Collection[str],
     max_missing: float,
     people: pd.Series | None,
+    entry: NDArray | None = None,
 ) -> Verdicts:
     """Leave out what is plainly no marker, and ask about the rest only where it would matter."""
     constant = ~(values.max() > values.min())
@@ -176,7 +177,7 @@ def judge(
     left_out |= dict.fromkeys(values.columns[too_sparse], f"Missing in over {max_missing:.0%}")
     forms = leaks.reasons_by_form(values.loc[:, ~constant])
     left_out |= {column: reason for column, reason in forms.items() if column not in trusted}
-    telling = leaks.giveaways(values, event, time, clinical)
+    telling = leaks.giveaways(values, event, time, clinical, entry)
 
     unsure = {c: why for c, why in telling.items() if c not in left_out and c not in trusted}
     named = [c for c in values if c in signs and not (c in left_out or c in trusted or c in unsure)]

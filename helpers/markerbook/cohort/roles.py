@@ -8,18 +8,28 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from markerbook.cohort.coding import Coding, follow_up, spellings
+from markerbook.cohort.competing import competing_events, plain_deaths
+from markerbook.cohort.entry import check_entry
 from markerbook.cohort.markers import (
     columns_matching,
     rejoined,
     take_rows,
 )
 from markerbook.errors import InputError, some_of
+from markerbook.metrics.follow_up import FollowUp
 from markerbook.privacy import common_labels
 from markerbook.tables.columns import Table
 from markerbook.tables.features import (
     find_column,
+    label_key,
     label_keys,
 )
+
+_UNKNOWN = {
+    "time": "No follow-up time",
+    "entry": "No entry time",
+    "competing": "Not known whether a competing event occurred",
+}
 
 
 @dataclass(frozen=True)
@@ -33,10 +43,16 @@ class Roles:
     batch: str | None
     site: str | None = None
     controls: Sequence[str] = ()
+    entry: str | None = None
+    competing: Sequence[str] = ()
+
+    @property
+    def times(self) -> list[str]:
+        return [column for column in (self.time, self.entry) if column]
 
     @property
     def columns(self) -> list[str]:
-        others = (self.group, self.batch, self.site, *self.controls)
+        others = (self.group, self.batch, self.site, *self.controls, self.entry, *self.competing)
         return [c for c in (self.outcome, self.time, *self.covariates, *others) if c]
 
 
@@ -49,10 +65,13 @@ def find_roles(
     batch: str | None = None,
     site: str | None = None,
     controls: Sequence[str] = (),
+    entry: str | None = None,
 ) -> Roles:
     columns = table.frame.columns.tolist()
     if not outcome:
         raise InputError(f"Name the `outcome` column. The columns are {some_of(columns, 8)}.")
+    if entry and not time:
+        raise InputError("`entry` needs `time`: the column of the times at which follow-up ended.")
     covariates = rejoined(covariates, columns)
     roles = Roles(
         find_column(outcome, columns, "outcome"),
@@ -62,13 +81,18 @@ def find_roles(
         batch and find_column(batch, columns, "batch"),
         site and find_column(site, columns, "site"),
         sorted(columns_matching(controls, columns, "controls")),
+        entry and find_column(entry, columns, "entry"),
     )
-    for column in (roles.outcome, roles.time):
+    check_roles(table, roles)
+    return roles
+
+
+def check_roles(table: Table, roles: Roles) -> None:
+    for column in (roles.outcome, roles.time, *roles.competing):
         if roles.columns.count(column or "") > 1:
             raise InputError(f"'{column}' is part of the outcome, so it can have no other role.")
     if twice := set(roles.columns) & set(table.averaged):
         raise InputError(f"Two different columns are called {some_of(twice)}. Rename one of them.")
-    return roles
 
 
 def usable_rows(
@@ -86,14 +110,15 @@ def usable_rows(
         for column in limit.keys() & set(marker_columns):
             present.iloc[limit[column], present.columns.get_loc(column)] = True
     usual = present.loc[:, present.mean() > 0.5]
-    time = follow_up(table, roles.time) if roles.time else None
+    timed = _follow_up(table, roles, coding, event)
     others = labels[event.isna()]
     common = common_labels(label_keys(others), _people(table, roles.group)[event.isna()])
     quoted = some_of(label for key, label in spellings(others).items() if key in common)
     faults = {
         "No outcome": labels.isna(),
         f"Another outcome ({quoted})" if quoted else "Another outcome": event.isna(),
-        "No follow-up time": False if time is None else time.isna(),
+        **{reason: timed[name].isna() for name, reason in _UNKNOWN.items() if name in timed},
+        "No time at risk after entry": "entry" in timed and timed["entry"] == timed["time"],
         "Most markers missing": usual.mean(axis=1) < least_measured,
     }
     kept, left_out = np.ones(len(event), bool), {}
@@ -102,14 +127,37 @@ def usable_rows(
             left_out[reason] = count
         kept &= ~np.asarray(at_fault)
     y = event[kept].astype(int).rename("event")
-    if time is not None:
-        y = pd.DataFrame({"time": time[kept], "event": y})
+    if timed:
+        y = pd.DataFrame(timed)[kept].astype({c: int for c in timed if c in ("event", "competing")})
     return take_rows(table, kept), y, left_out
 
 
+def _follow_up(
+    table: Table, roles: Roles, coding: Coding, event: pd.Series
+) -> dict[str, pd.Series]:
+    """The columns of a time-to-event outcome, in every row; none for cases and controls."""
+    if not roles.time:
+        return {}
+    labels = spellings(table.frame[roles.outcome][event.isna()])
+    if deaths := plain_deaths(labels, list(map(label_key, coding.positive))):
+        raise InputError(
+            f"'{roles.outcome}' has {some_of(labels[key] for key in deaths)}, which the first "
+            "cohort lacks. Leaving those people out would distort every risk: code both alike."
+        )
+    found = {"time": follow_up(table, roles.time), "event": event}
+    if roles.entry:
+        found["entry"] = follow_up(table, roles.entry)
+        check_entry(table, found["entry"].where(event.notna()), found["time"])
+    if coding.has_competing:
+        found["competing"] = competing_events(table.frame, roles.outcome, coding)
+    return found
+
+
 def event_and_time(y: pd.Series | pd.DataFrame) -> tuple[NDArray, NDArray | None]:
+    """Who has the event and, if they were followed, for how long since their entry."""
     if isinstance(y, pd.DataFrame):
-        return y["event"].to_numpy(bool), y["time"].to_numpy()
+        seen = FollowUp(**{name: column.to_numpy() for name, column in y.items()})
+        return seen.event == 1, seen.since_entry().time
     return y.to_numpy(bool), None
 
 

@@ -131,7 +131,7 @@ def study_from_file(
     flags = {role: _yes_or_no(frame[column], role) for role, column in columns.items()}
     try:
         cohort = assemble(
-            samples, event, time=time, positive=positive, negative=negative,
+            samples, event, time=time, positive=positive, negative=negative, competing=["none"],
             covariates=[age, *covariates], exclude=[*exclude, *columns.values()], keep=keep,
             markers=markers, ct=ct, log=False, max_missing=1, least_measured=0,
         )  # fmt: skip
