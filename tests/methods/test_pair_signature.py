@@ -6,18 +6,18 @@ from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.exceptions import NotFittedError
-from sklearn.feature_selection import RFECV
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import cross_val_score
-from sklearn.svm import SVC
+from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_score
 
 from markerbook.errors import InputError
 from markerbook.methods.pairs import signature as pair_signature
+from markerbook.methods.pairs.ridge import RidgeLogistic, best_C
 from markerbook.methods.pairs.signature import (
     NoReversedPairsWarning,
     PairSignatureClassifier,
     ordered_classes,
 )
+from markerbook.methods.solvers.svm_elimination import accuracy_curve, surviving_features
 
 MARKERS = [f"m{number}" for number in range(30)]
 
@@ -39,20 +39,31 @@ def model():
     ).fit(*cohort())
 
 
-def test_equals_scikit_learn_forest_rfecv_and_logistic(model):
+def test_equals_scikit_learn_forest_and_logistic_around_the_elimination(model):
     X, y = cohort()
     pairs = model.reversed_pairs_
     assert len(pairs) > 15
     signs = np.sign(X[pairs["first"]].to_numpy() - X[pairs["second"]].to_numpy())
     forest = RandomForestClassifier(random_state=0).fit(signs, y)
     top = np.argsort(-forest.feature_importances_, kind="stable")[:15]
-    kept = top[RFECV(SVC(kernel="linear"), cv=3).fit(signs[:, top], y).support_]
+    curve = accuracy_curve(signs[:, top], y == 1, list(StratifiedKFold(3).split(X, y)))
+    kept = top[surviving_features(signs[:, top], y == 1, curve.mean(axis=1).idxmax())]
     assert model.pairs_.drop(columns="coef").equals(pairs.iloc[kept].reset_index(drop=True))
     features = np.c_[signs[:, kept], (X.age >= 70) * 1 + (X.age >= 80) - 1]
     np.testing.assert_array_equal(model.signature(X), features)
     ridge = {"alpha": 1 / model.C_} if hasattr(LogisticRegression(), "alpha") else {"C": model.C_}
     peer = LogisticRegression(**ridge, tol=1e-10, max_iter=1000).fit(features, y)
     np.testing.assert_allclose(model.predict_proba(X), peer.predict_proba(features), atol=1e-4)
+
+
+@pytest.mark.parametrize("scoring", ["neg_log_loss", "accuracy", "roc_auc"])
+@pytest.mark.parametrize("shift", [0.1, 0.5, 5])
+def test_the_penalty_is_the_one_that_a_grid_search_chooses(scoring, shift):
+    X, y = cohort(shift=shift)
+    X, grid = X[MARKERS[:8]].to_numpy(), [0.01, 0.1, 1, 10, 100]
+    search = GridSearchCV(RidgeLogistic(), {"C": grid}, scoring=scoring, cv=3).fit(X, y)
+    folds = list(StratifiedKFold(3).split(X, y))
+    assert best_C(X, y == 1, folds, grid, scoring) == search.best_params_["C"]
 
 
 def test_finds_the_planted_markers_and_predicts_new_samples(model):

@@ -9,10 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import logit
-from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV
 from sklearn.utils.validation import check_is_fitted
 
 from markerbook.errors import InputError, some_of
@@ -20,6 +17,7 @@ from markerbook.inputs import binary_outcome, covariate_mask
 from markerbook.methods.adjusted import with_text_covariates
 from markerbook.methods.base import CutoffClassifier, LogOddsMixin, NamedColumnsEstimator
 from markerbook.methods.folds import stratified_folds
+from markerbook.methods.pairs.ridge import RidgeLogistic, best_C
 from markerbook.methods.pairs.screen import TieRule, orderings, screen_pairs
 from markerbook.methods.solvers.svm_elimination import accuracy_curve, surviving_features
 from markerbook.metrics.binary import youden_cutoff
@@ -37,27 +35,6 @@ class NoReversedPairsWarning(UserWarning):
 def ordered_classes(values: ArrayLike, cuts: Sequence[float]) -> NDArray:
     """Classes one apart and centred on 0: -1, 0, +1 for two cuts. A value at a cut goes up."""
     return np.digitize(np.asarray(values, dtype=float), np.sort(cuts)) - len(cuts) / 2
-
-
-class RidgeLogistic(LogOddsMixin, ClassifierMixin, BaseEstimator):
-    """The final model: scikit-learn's ridge logistic regression, with the inverse penalty ``C``."""
-
-    def __init__(self, C: float = 1.0) -> None:
-        self.C = C
-
-    def fit(self, X: NDArray, y: NDArray) -> Self:
-        # At the default tolerance, the solver's path could decide which C is best.
-        model = LogisticRegression(solver="lbfgs", tol=1e-6, max_iter=10_000)
-        # Weighting the samples by C divides the penalty by it, whose name differs between releases.
-        model.fit(X, y, sample_weight=np.full(len(y), float(self.C)))
-        self.classes_, self.coef_, self.intercept_ = model.classes_, model.coef_, model.intercept_
-        return self
-
-    def decision_function(self, X: NDArray) -> NDArray:
-        return np.asarray(X) @ self.coef_[0] + self.intercept_[0]
-
-    def predict(self, X: NDArray) -> NDArray:
-        return self.classes_[(self.decision_function(X) > 0).astype(int)]
 
 
 class PairSignatureClassifier(LogOddsMixin, CutoffClassifier, NamedColumnsEstimator):
@@ -232,9 +209,10 @@ class PairSignatureClassifier(LogOddsMixin, CutoffClassifier, NamedColumnsEstima
     def _orderings(self, pairs: pd.DataFrame, X: Any) -> NDArray:
         positions = self.columns_.get_indexer(pairs[["first", "second"]].to_numpy().ravel())
         used, place = np.unique(positions, return_inverse=True)
-        return np.array(
-            [orderings(row[place[::2]], row[place[1::2]]) for row in self._values_of(X, used)]
-        )
+        values = self._values_of(X, used)
+        # A few rows at a time, as there may be millions of pairs.
+        blocks = np.array_split(values, 1 + len(values) * len(pairs) // 1_000_000)
+        return np.vstack([orderings(b[:, place[::2]], b[:, place[1::2]]) for b in blocks])
 
     def _features(self, X: Any) -> NDArray:
         check_is_fitted(self, "pairs_")
@@ -253,13 +231,8 @@ class PairSignatureClassifier(LogOddsMixin, CutoffClassifier, NamedColumnsEstima
             return np.empty(0), float(logit(is_case.mean())), float("nan")
         centre, scale = features.mean(axis=0), np.ptp(features, axis=0) / 2
         scale[: len(self.pairs_)] = scale[scale == 0] = 1
-        search = GridSearchCV(
-            RidgeLogistic(),
-            {"C": list(self.C_grid)},
-            scoring=self.scoring,
-            cv=folds,
-            error_score="raise",
-        )
-        best = search.fit((features - centre) / scale, is_case).best_estimator_
-        coef = best.coef_[0] / scale
-        return coef, float(best.intercept_[0] - centre @ coef), float(best.C)
+        features = (features - centre) / scale
+        C = best_C(features, is_case, folds, self.C_grid, self.scoring)
+        best = RidgeLogistic(C).fit(features, is_case)
+        coef = best.coef_ / scale
+        return coef, float(best.intercept_ - centre @ coef), float(C)

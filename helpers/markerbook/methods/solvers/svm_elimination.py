@@ -1,7 +1,7 @@
-"""Recursive feature elimination with a linear SVM (Guyon et al. 2002), for whole-number features.
+"""Recursive feature elimination with a linear SVM (Guyon et al. 2002), for small whole numbers.
 
-The result is that of ``RFECV(SVC(kernel="linear", C=1))``. Dropping a feature changes the kernel
-matrix by one outer product, exactly so for whole numbers, and the matrix is never formed again.
+These are the steps of ``RFECV(SVC(kernel="linear", C=1))``, but each SVM starts from the one before
+and is solved exactly. libsvm stops early, so where two weights are close it may drop the other.
 """
 
 from collections.abc import Iterator, Sequence
@@ -9,52 +9,44 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.linalg.blas import dger
-from sklearn import config_context
-from sklearn.svm import SVC
 
+from markerbook.methods.solvers import linear_svm
 from markerbook.parallel import parallel_map
+
+# Weights this close are equal, and the last such feature goes. A score this close to 0 is a case.
+TIE = 1e-6
 
 
 def accuracy_curve(
     features: NDArray, is_case: NDArray, folds: Sequence[tuple[NDArray, NDArray]]
 ) -> pd.DataFrame:
     """Held-out accuracy by number of features (rows) and fold, eliminating within each fold."""
-    values, labels = features.astype(float), is_case.astype(float)
 
-    def of_fold(fold: tuple[NDArray, NDArray]) -> list[float]:
+    def of_fold(fold: tuple[NDArray, NDArray]) -> NDArray:
         training, held_out = fold
-        steps = _shrinking_svms(values[training], labels[training], values[held_out])
-        return [float(np.mean(called == labels[held_out])) for _, called in steps][::-1]
+        weights, intercepts = np.zeros((features.shape[1],) * 2), np.zeros(features.shape[1])
+        for left, coef, intercept in shrinking_svms(features[training], is_case[training]):
+            weights[left, len(left) - 1], intercepts[len(left) - 1] = coef, intercept
+        called = features[held_out] @ weights + intercepts > -TIE
+        return np.mean(called == is_case[held_out, None], axis=0)
 
     curves = np.array(parallel_map(of_fold, folds, threads=True))
-    sizes = pd.RangeIndex(1, values.shape[1] + 1, name="features")
+    sizes = pd.RangeIndex(1, features.shape[1] + 1, name="features")
     return pd.DataFrame(curves.T, index=sizes).rename_axis(columns="fold")
 
 
 def surviving_features(features: NDArray, is_case: NDArray, size: int) -> NDArray:
     """The positions of the last ``size`` features to be eliminated, or all if there are fewer."""
-    values = features.astype(float)
-    steps = _shrinking_svms(values, is_case.astype(float), values[:0])
-    return next(left for left, _ in steps if len(left) <= size)
+    return next(left for left, *_ in shrinking_svms(features, is_case) if len(left) <= size)
 
 
-def _shrinking_svms(
-    training: NDArray, labels: NDArray, held_out: NDArray
-) -> Iterator[tuple[NDArray, NDArray]]:
-    """From all features down to one: those left, and the SVM's calls on ``held_out``."""
-    model, size = SVC(kernel="precomputed", C=1.0), len(training)
-    rows = np.vstack([training, held_out])
-    kernel = rows @ training.T
-    left = np.arange(training.shape[1])
+def shrinking_svms(features: NDArray, is_case: NDArray) -> Iterator[tuple[NDArray, NDArray, float]]:
+    """From all features down to one: those left, and their SVM's weights and intercept."""
+    signs, left = 2.0 * is_case - 1, np.arange(features.shape[1])
+    rows = np.ascontiguousarray(np.column_stack([np.ones(len(signs)), features]))
+    dual = linear_svm.cold_start(signs, rows.shape[1])
     while len(left):
-        # The input is ours and sound; checking it again would take as long as these small fits.
-        with config_context(assume_finite=True, skip_parameter_validation=True):
-            model.fit(kernel[:size], labels)
-            called = model.predict(kernel[size:]) if len(held_out) else labels[:0]
-        yield left, called
-        weights = model.dual_coef_ @ training.take(model.support_, axis=0).take(left, axis=1)
-        weakest = np.argmin(weights**2)
-        dropped = rows[:, left[weakest]]
-        kernel = dger(-1.0, dropped[:size], dropped, a=kernel.T, overwrite_a=True).T
-        left = np.delete(left, weakest)
+        weights, intercept = linear_svm.solve(rows, signs, dual)
+        yield left, weights, intercept
+        weakest = np.flatnonzero(abs(weights) < abs(weights).min() + TIE)[-1]
+        left, rows = np.delete(left, weakest), np.delete(rows, weakest + 1, axis=1)

@@ -19,11 +19,8 @@ from sklearn.svm import SVC
 
 from markerbook.methods.folds import Split, stratified_folds
 from markerbook.methods.logistic.unpenalised import LogisticModel
-from markerbook.methods.pairs.signature import (
-    NoReversedPairsWarning,
-    PairSignatureClassifier,
-    RidgeLogistic,
-)
+from markerbook.methods.pairs.ridge import RidgeLogistic, best_C
+from markerbook.methods.pairs.signature import NoReversedPairsWarning, PairSignatureClassifier
 from markerbook.metrics.binary import auc, classification_rates
 
 SVM_GRID = [
@@ -130,11 +127,12 @@ def _tuned(
     """An unfitted model with the settings of best accuracy in these folds, and those settings."""
     if learner == "unpenalised logistic":
         return LogisticModel(), {}
-    model = SVC() if learner == "SVM" else RidgeLogistic()
-    grid = SVM_GRID if learner == "SVM" else {"C": list(C_grid)}
-    search = GridSearchCV(model, grid, cv=folds, refit=False, error_score="raise")
+    if learner == "logistic":
+        C = best_C(features, labels, folds, C_grid, "accuracy")
+        return RidgeLogistic(C), {"C": C}
+    search = GridSearchCV(SVC(), SVM_GRID, cv=folds, refit=False, error_score="raise")
     best = search.fit(features, labels).best_params_
-    return model.set_params(**best), best
+    return SVC(**best), best
 
 
 def _folds(selector: PairSignatureClassifier, y: pd.Series, training: NDArray) -> list[Split]:
