@@ -33,6 +33,7 @@ GROWTH = (1, 2, 4)
 FEWEST_AT_A_SITE = 5
 MOST_OF_A_GAIN = 2 / 3
 DRIFT = "drift along the samples' order"
+ENTRY = "the time of entry"
 
 
 @dataclass(frozen=True)
@@ -108,6 +109,8 @@ class Challenger:
         if suspects.controls is not None:
             controls = _beside(samples, suspects.controls)
             self._plans["Beyond the controls"] = controls, deal, "the control measurements"
+        if (entry := _unused_entry(samples)) is not None:
+            self._plans[f"Beyond {ENTRY}"] = _beside(samples, entry), deal, ENTRY
         if (order := drifting_order(samples, suspects.ids)) is not None:
             blocks = partial(contiguous_folds, samples, order, n_folds)
             self._plans["Blocks of the run order held out"] = samples, blocks, DRIFT
@@ -136,7 +139,8 @@ class Challenger:
                 challenge = _mostly_kept(name, scores, gains, folds["gain"].mean())
             else:
                 doubt = f"{cause} could account for the gain"
-                challenge = _tested(name, scores, gains, "confounded", doubt)
+                failure: Answer = "not shown" if cause == ENTRY else "confounded"
+                challenge = _tested(name, scores, gains, failure, doubt)
             alone = (
                 None if in_blocks else mean_of(scores.folds["baseline"] - folds["baseline"], folds)
             )
@@ -204,6 +208,19 @@ def _elsewhere(name: str, where: str, gain: Estimate, over_chance: Estimate) -> 
     return Challenge(name, gain, "not confirmed", f"no clear gain remains {where}")
 
 
+def _unused_entry(samples: Samples) -> NDArray | None:
+    """The entry times, unless they are a covariate already.
+
+    Among people of one age, age at entry tells the birth cohort and the time since the sample.
+    Both can move the hazard, and a marker that only follows age would take the credit.
+    """
+    entry = getattr(samples.outcome, "entry", None)
+    if entry is None or not np.ptp(entry):
+        return None
+    is_covariate = (samples.values[:, samples.clinical] == entry[:, None]).all(axis=0).any()
+    return None if is_covariate else entry
+
+
 def _beside(samples: Samples, suspect: Any) -> Samples:
     return samples.with_optional(pd.DataFrame(suspect))
 
@@ -238,7 +255,8 @@ def _paired(
     baseline = np.zeros(len(score)) if baseline is None else baseline
     # With cases first and controls censored after them, Harrell's C is the AUC.
     time = 1.0 - outcome.event if outcome.time is None else outcome.time
-    return compare_concordance(time[rows], outcome.event[rows], score, baseline)
+    entry = None if outcome.time is None or outcome.entry is None else outcome.entry[rows]
+    return compare_concordance(time[rows], outcome.event[rows], score, baseline, entry=entry)
 
 
 def _pooled(parts: list[Estimate], weights: NDArray) -> Estimate:

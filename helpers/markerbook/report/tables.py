@@ -25,10 +25,11 @@ def table_one(
 ) -> pd.DataFrame:
     """Mean (SD) or n (%) of each characteristic, without and with the outcome, as ``names`` says.
 
+    ``event`` may also number further groups, from 2.
     ``people`` labels the rows if someone has several. ``tests`` adds a column of p-values.
     """
     has_event = np.asarray(event, bool)
-    groups = outcome_groups(has_event, names, people)
+    groups = outcome_groups(np.asarray(event), names, people)
     sizes = [_share(rows, np.ones_like(rows)) for rows in groups.values()]
     table = [["People" if people is None else "Samples", *sizes, ""]]
     for name, values in characteristics.items():
@@ -46,10 +47,10 @@ def table_one(
 def outcome_groups(
     event: NDArray, names: Sequence[str], people: ArrayLike | None = None
 ) -> dict[str, NDArray]:
-    """The rows without and with the outcome, or all as one group if either is small."""
-    groups = dict(zip(names, (~event, event), strict=True))
+    """The rows of each outcome, numbered from 0, or all as one group if any is small."""
+    groups = {name: event == number for number, name in enumerate(names)}
     if any(is_few(headcount(rows, people)) for rows in groups.values()):
-        return {"Everyone": np.ones_like(event)}
+        return {"Everyone": np.ones(len(event), bool)}
     return {name: rows for name, rows in groups.items() if rows.any()}
 
 

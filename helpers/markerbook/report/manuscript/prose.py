@@ -10,7 +10,7 @@ from markerbook.evaluation.candidates import Contest
 from markerbook.models.saved import SavedModel
 from markerbook.privacy import count_text
 from markerbook.report.answers import challenges_text
-from markerbook.report.manuscript.tables import reasons
+from markerbook.report.manuscript.tables import competing_name, reasons
 from markerbook.report.text import counted, decimal, interval, listing, number
 
 
@@ -82,11 +82,30 @@ def _outcome(cohort: Cohort) -> str:
     if roles.time:
         return (
             f"The outcome was the time ({roles.time}) until {roles.outcome} was {cases}, with "
-            f"{n_events:,} events among {n:,} samples."
+            f"{n_events:,} events among {n:,} samples.{_competing(cohort)}{_entry(cohort)}"
         )
     return (
         f"The outcome was {roles.outcome}: {n_events:,} cases ({cases}) against "
         f"{n - n_events:,} controls ({controls})."
+    )
+
+
+def _competing(cohort: Cohort) -> str:
+    if not cohort.coding.has_competing:
+        return ""
+    return (
+        f" A competing event ({competing_name(cohort)}) ended the follow-up of "
+        f"{count_text(cohort.y['competing'].sum())}. Each cause had its own Cox model: the C index "
+        "describes the event's cause-specific hazard, and risks are cumulative incidences."
+    )
+
+
+def _entry(cohort: Cohort) -> str:
+    if not cohort.roles.entry:
+        return ""
+    return (
+        f" People were at risk only after their entry ({cohort.roles.entry}). The C index compared "
+        "those at risk together on that time scale, and risks ran from each person's own entry."
     )
 
 

@@ -13,9 +13,10 @@ from markerbook.cohort.validation import Validation
 from markerbook.errors import some_of
 from markerbook.evaluation.result import Evaluation
 from markerbook.models.saved import SavedModel
-from markerbook.privacy import count_text
+from markerbook.privacy import common_labels, count_text, headcount, is_few
 from markerbook.report.tables import table_one
 from markerbook.report.text import counted, csv_text, interval
+from markerbook.tables.features import label_key, label_keys
 
 MOST_NAMES = 10
 
@@ -23,13 +24,30 @@ MOST_NAMES = 10
 def participants(cohort: Cohort) -> pd.DataFrame:
     """The follow-up time and the covariates, by outcome."""
     roles = cohort.roles
-    described = cohort.table.frame[[c for c in (roles.time, *roles.covariates) if c]]
+    described = cohort.table.frame[list(dict.fromkeys([*roles.times, *roles.covariates]))]
     controls, cases = cohort.coding.names
     # The censored can be few, and their labels free text.
     names = [
         f"{roles.outcome}: {label}" for label in ("censored" if roles.time else controls, cases)
     ]
-    return table_one(described.apply(one_spelling), cohort.event, names, people=cohort.groups)
+    group = cohort.event * 1
+    if cohort.coding.has_competing:
+        others = cohort.y["competing"].to_numpy(bool)
+        if any(is_few(headcount(rows, cohort.groups)) for rows in (others, ~others & (group == 0))):
+            names[0] += " or competing event"
+        else:
+            group += 2 * others
+            names.append(f"Competing event: {competing_name(cohort)}")
+    return table_one(described.apply(one_spelling), group, names, people=cohort.groups)
+
+
+def competing_name(cohort: Cohort) -> str:
+    """Its labels and columns, without any label that only a few people have."""
+    coding = cohort.coding
+    common = common_labels(label_keys(cohort.table.frame[cohort.roles.outcome]), cohort.groups)
+    quoted = [label for label in coding.competing if label_key(label) in common]
+    rare = ["another label"] * (len(quoted) < len(coding.competing))
+    return " or ".join([*quoted, *coding.competing_columns, *rare])
 
 
 def left_out(cohort: Cohort) -> pd.DataFrame:
@@ -51,7 +69,10 @@ def columns_csv(cohort: Cohort) -> str:
     uses = dict.fromkeys(cohort.markers.columns, "marker")
     uses |= {roles.batch: "batch", roles.site: "site", roles.group: "group"}
     uses |= dict.fromkeys(roles.controls, "control")
-    uses |= dict.fromkeys(roles.covariates, "covariate")
+    uses |= {roles.entry: "entry"} | dict.fromkeys(roles.competing, "competing event")
+    uses |= {
+        c: "entry and covariate" if c == roles.entry else "covariate" for c in roles.covariates
+    }
     uses |= {roles.time: "time", roles.outcome: "outcome"}
     rows = (
         {"column": c, "use": uses.get(c, "left out"), "reason": cohort.columns_left_out.get(c)}
