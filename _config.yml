@@ -30,6 +30,7 @@ sphinx:
       - sphinx.ext.autodoc
       - sphinx.ext.napoleon
       - markerbook.runner.math_extension
+      - markerbook.runner.search_extension
     html_math_renderer: mathml
     html_theme_options:
       # Otherwise an empty top bar appears, whose hidden menu button disables the visible one.

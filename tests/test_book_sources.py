@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 from collections import Counter
 
 import pytest
@@ -10,6 +11,7 @@ import yaml
 import markerbook
 from markerbook.locations import shipped_sources
 from markerbook.report.ledger import published_for
+from markerbook.report.text import anchor
 from markerbook.runner.notebooks import find_notebook
 from markerbook.runner.plan import plan_pages
 
@@ -44,6 +46,20 @@ def test_claims_belong_to_a_notebook_and_are_distinct_within_a_study():
         (c.study, c.claim) for name in files for c in published_for(name).claims.values()
     )
     assert [claim for claim, count in claims.items() if count > 1] == []
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_each_claim_names_the_section_that_computes_it(name):
+    claims, headings = published_for(name).claims, []
+    for kind, source, _ in find_notebook(name).cells:
+        if kind == "markdown":
+            headings += re.findall(r"(?m)^#+ (.*)", source)
+        elif headings[-1] != "Ledger":
+            for key in re.findall(r'chapter\.check\(\s*"([^"]+)"', source):
+                assert claims[key].section == headings[-1], key
+    anchors = [anchor(heading) for heading in headings]
+    for key, claim in claims.items():
+        assert claim.lacking or anchors.count(anchor(claim.section)) == 1, key
 
 
 def test_the_contents_list_every_page_and_every_notebook_is_run():

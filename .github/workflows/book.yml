@@ -30,6 +30,8 @@ jobs:
     needs: check
     runs-on: ubuntu-latest
     timeout-minutes: 90
+    env:
+      MARKERBOOK_REPOSITORY: ${{ github.server_url }}/${{ github.repository }}
     steps:
       - uses: actions/checkout@v7
       - uses: actions/setup-python@v7

@@ -1,2 +1,2 @@
 title: Jeffries 2016
-question: Do leukocyte miRNAs predict who progresses to psychosis?
+question: Do miRNAs in white blood cells predict who progresses to psychosis?

@@ -14,8 +14,9 @@ from hypothesis import strategies as st
 from markerbook.datasets.provenance import Provenance
 from markerbook.locations import shipped_sources
 from markerbook.report import chapter
-from markerbook.report.blocks import headlines_html, ledger_html, table_html
+from markerbook.report.blocks import table_html
 from markerbook.report.ledger import Claim, judge, ledger_csv, published_for, tally, unchecked
+from markerbook.report.ledger_tables import headlines_html, ledger_html
 from markerbook.report.overview import Study, gains_figure
 from markerbook.report.results import RESULTS_MIME, Results, whole_ledger
 from markerbook.report.text import literal, markdown_to_html
@@ -88,7 +89,9 @@ def checked(monkeypatch):
     """The rows of a chapter that makes these checks of one claim, which is published as 0.88."""
     shown = []
     monkeypatch.delenv("MARKERBOOK_QUICK", raising=False)
-    monkeypatch.setattr("markerbook.report.session.display", lambda bundle, **_: shown.append(bundle))
+    monkeypatch.setattr(
+        "markerbook.report.session.display", lambda bundle, **_: shown.append(bundle)
+    )
     monkeypatch.setattr(chapter, "settle_parameters", lambda _, protocol: protocol)
 
     def rows_of(*checks):
@@ -142,13 +145,14 @@ def test_a_claim_on_two_pages_is_tallied_where_it_can_be_compared():
     stand_in, original = row("0.88", 0.7, obstacle="Other data."), row("0.88", 0.88)
     pages = {"s/a": [stand_in], "s/b": [stand_in, original]}
     rows = whole_ledger({page: Results("s/n", ledger=rows) for page, rows in pages.items()})
-    assert [(each.page, each.primary) for each in rows] == [("s/a.html", False), ("s/b.html", True)]
+    places = [(each.page, each.primary) for each in rows]
+    assert places == [("s/a.html#published-results", False), ("s/b.html#published-results", True)]
 
 
 def test_results_saved_before_the_later_columns_still_open():
     stored = json.loads(Results(ledger=[row("0.88", 0.88)]).to_json())
     stored["ledger"] = [dict(list(stored["ledger"][0].items())[:11])]
-    assert Results.from_json(json.dumps(stored)).ledger == [row("0.88", 0.88)]
+    assert Results.from_json(json.dumps(stored)).ledger == [replace(row("0.88", 0.88), page="")]
 
 
 def test_every_listed_headline_and_count_names_a_claim():
@@ -197,9 +201,11 @@ def test_a_users_text_stays_text_in_prose(text):
 def test_a_users_text_stays_text_in_tables():
     name = "<b>IL-6</b>"
     table = pd.DataFrame({name: [name]}, index=pd.Index([name], name="marker"))
-    html = table_html(table, name, {}) + ledger_html([row("1", name, variant=name, note=name)], "")
+    html = table_html(table, name, {}) + ledger_html(
+        {name: [row("1", name, variant=name, note=name)]}, ""
+    )
     assert "<b>" not in html
-    assert html.count("&lt;b&gt;") == 7
+    assert html.count("&lt;b&gt;") == 9
 
 
 def study_of(*rows, **audit):
@@ -223,12 +229,13 @@ def test_the_headline_table_sets_no_simulated_value_beside_a_published_one():
     simulated = replace(row("0.88", 0.123, obstacle="Simulated."), data="simulated")
     html = headlines_html({"<b>": [simulated, replace(row("0.88", 0.456), page="s/a.html")]}, "")
     assert ("0.123" in html, "0.456" in html, "<b>" in html) == (False, True, False)
-    assert '<a href="s/a.html">c</a>' in html
+    assert 'href="s/a.html">C</a>' in html
 
 
 def test_each_gain_is_drawn_with_its_verdict():
     gain = {"label": "AD", "estimate": 0.02, "low": 0.01, "high": 0.03, "verdict": "confounded"}
     [axes] = gains_figure([study_of(gains=[gain | {"published": 0.017}])]).axes
-    assert [label.get_text() for label in axes.get_yticklabels()] == ["Smith: AD\n(confounded)"]
+    [label] = axes.get_yticklabels()
+    assert label.get_text() == "Smith (confounded):\nAlzheimer's disease"
     assert [list(line.get_xdata()) for line in axes.lines[1:]] == [[0.01, 0.03], [0.02], [0.017]]
     assert gains_figure([study_of()]) is None

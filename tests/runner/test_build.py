@@ -193,7 +193,8 @@ def test_the_manuals_new_study_builds_with_and_without_data(
     Path("_toc.yml").write_text(f"format: jb-book\nroot: index\nparts:\n{part}")
     front = nbformat.read("notebooks/across/front_page.ipynb", 4)
     # Its links lead to pages that this small book lacks.
-    front.cells = [cell for cell in front.cells if ".ipynb)" not in cell.source]
+    front.cells = [cell for cell in front.cells if cell.cell_type == "code"]
+    front.cells.insert(0, nbformat.v4.new_markdown_cell("# A small book"))
     nbformat.write(front, "notebooks/across/front_page.ipynb")
 
     assert markerbook("build", "--require-real").exit_code == 1

@@ -1,5 +1,12 @@
 headlines: [integrated, auc_integrated, permutation_p]
 counts: [progressed, not_progressed, markers, table_1, unaffected, qpcr_people]
+sections:
+  The data: [progressed, not_progressed, markers, z_range, duplicate_p]
+  One marker at a time: [smallest_p, best_rank, bonferroni]
+  The greedy sum: [auc_full]
+  Could chance do as well?: [natural_stop, as_large, permutation_p, beta_p]
+  Which markers keep coming back?: [frequent, integrated, ranks, auc_integrated, "mean_*", "spread_*"]
+  The subsample experiment: ["subsample_*"]
 
 protocol:
   max_markers: 6

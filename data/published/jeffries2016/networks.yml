@@ -1,5 +1,8 @@
 headlines: [more_edges]
 counts: [all_pairs, pairs]
+sections:
+  With smaller draws: [more_edges]
+  What counts as an edge: ["*"]
 
 protocol:
   n_markers: 40

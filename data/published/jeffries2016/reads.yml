@@ -1,4 +1,8 @@
 counts: [sequences, excluded]
+sections:
+  From reads to z-scores: [sequences]
+  Counting exact matches: [detected, trimmed_ratio]
+  Keeping the robustly expressed miRNAs: [robust, "superabundant*"]
 
 protocol: {trim_5: 2, trim_3: 4, min_reads: 10000, superabundant_share: 0.5, top: 30}
 claims:

@@ -1,3 +1,7 @@
+sections:
+  Alignment scores: [example, mean_score]
+  A pool to compare with: [random_mean, as_large, p, other_weights]
+
 protocol:
   mirnas: [miR-941, miR-103a-3p, miR-199a-3p, miR-92a-3p, miR-31-5p]
   pool_size: 87

@@ -1,6 +1,14 @@
 headlines: [significant, selected, frequency_glucose, c_0, c_3, c_5]
 counts: [recruitment, undetected, outlying, "people*", markers, "age*", follow_up, dementias, deaths,
   subtypes, "sex*", "education*", "ethnicity*", with_zeros, genotyped]
+sections:
+  1. The exclusions: ["*_zeros", "*_outliers"]
+  Exclusions: [undetected, outlying, people, markers, "age*", follow_up, dementias, deaths, "sex*",
+    "education*", "ethnicity*"]
+  One marker at a time: [nominal, bonferroni, "hr_*", glucose_p]
+  Repeated nested folds: [significant, "*est_c", "*_predictors"]
+  How often is each marker selected?: [selected, always, demographics, "frequency_*"]
+  The paper's own scores: ["*"]
 
 # Verdicts count only for a file that the user declares to be Whitehall II.
 protocol:

@@ -1,4 +1,7 @@
 counts: ["*"]
+sections:
+  Discovery and validation cohorts: ["*discovery_*", "*validation_*", introduction]
+  The groups: [sera, probes, youngest, "*_size"]
 
 protocol:
   n_splits: 100

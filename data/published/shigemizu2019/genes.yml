@@ -1,3 +1,8 @@
+sections:
+  Target genes: ["targets_*", share_all, "diseases_*"]
+  The co-expression network: [n_hubs, "edges_*"]
+  Are the hubs expressed in the brain?: [in_brain]
+
 protocol:
   mirna_list: published
   mirna_file: null

@@ -1,5 +1,8 @@
 # These only recount the published lists.
 counts: ["*_only", "*_share", vad_dlb, all_three, union]
+sections:
+  Two miRNAs reported before: ["MIMAT*"]
+  Their overlap: ["*"]
 
 protocol:
   n_splits: 50

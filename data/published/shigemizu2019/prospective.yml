@@ -1,5 +1,7 @@
 headlines: [npv]
 counts: [converted]
+sections:
+  The paper's 32: [predicted]
 
 protocol:
   n_splits: 100

@@ -1,3 +1,6 @@
+sections:
+  The search: [z_values]
+
 claims:
   z_values:
     claim: Coefficients and z-values of the VaD and DLB miRNAs

@@ -1,3 +1,8 @@
+sections:
+  Target genes: [targets]
+  Hubs of the protein network: [nodes, edges, "rank_*"]
+  Enriched functions: ["*"]
+
 protocol:
   mirnas:
     - hsa-miR-92a-2-5p

@@ -1,5 +1,13 @@
 headlines: [n_pairs, test_DLB3_accuracy, test_DLB4_accuracy]
 counts: ["sera_*", mirnas, all_pairs, "*_cases", "*_controls", sets_alike, table_1]
+sections:
+  The data: ["sera_*", mirnas, all_pairs]
+  Two candidates for the paper's split: ["*_cases", "*_controls", sets_alike]
+  Which reading is the paper's?: [reversed]
+  From reversed pairs to a signature: [candidates, "rfe_*", n_pairs, n_mirnas]
+  Cross-validation, as published: ["cv_*", "fold_*"]
+  The test set: ["test_*"]
+  Which miRNAs are dysregulated?: ["n_*", "hsa-*"]
 
 protocol:
   split_seed: 16

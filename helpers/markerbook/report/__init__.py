@@ -7,7 +7,6 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
     submodules=["genes", "manuscript", "plots", "style"],
     submod_attrs={
         "answers": ["UNSEEN", "alone_text", "answer_text", "challenge_figure"],
-        "blocks": ["headlines_html", "ledger_html"],
         "chapter": ["Chapter"],
         "genes.network": ["network_figure"],
         "ledger": [
@@ -18,8 +17,16 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
             "published_number",
             "verdict_counts",
         ],
+        "ledger_tables": ["headlines_html", "ledger_html"],
         "manuscript.prose": ["methods_paragraph", "tripod_items"],
-        "overview": ["chapter_pages", "gains_figure", "papers_data", "run_record", "studies"],
+        "overview": [
+            "answers_html",
+            "chapter_pages",
+            "gains_figure",
+            "papers_data",
+            "run_record",
+            "studies",
+        ],
         "plots": ["gain_forest", "null_figure"],
         "results": ["whole_ledger"],
         "tables": ["POOLING_NOTE", "table_one"],

@@ -1,8 +1,7 @@
 """The HTML of a page's figures, tables, banners and downloads. It needs no script or other file."""
 
 from base64 import b64encode
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Mapping
 from html import escape
 from typing import TYPE_CHECKING, Any
 
@@ -10,14 +9,10 @@ import pandas as pd
 
 from markerbook.datasets.provenance import Provenance
 from markerbook.report.exhibits import Picture, heading, rendered
-from markerbook.report.ledger import KINDS, Row, tally
 from markerbook.report.text import literal, markdown_to_html, number
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-LONG_LEDGER = 20
-_LEDGER_HEAD = "<th>Claim</th><th>Published</th><th>Recomputed</th><th>Verdict</th>"
 
 
 def figure_html(figure: "Figure", caption: str, alt: str, stamp: str) -> str:
@@ -70,42 +65,7 @@ def table_html(
     headings, *rows = as_text(table, formats) or [[]]
     head = line("th", headings).replace("\n", "<br>")
     body = "".join(f"<tr>{line('td', row)}</tr>" for row in rows)
-    return _captioned(head, body, caption)
-
-
-def ledger_html(
-    rows: Iterable[Row], caption: str, *, with_study: bool = False, with_data: bool = True
-) -> str:
-    """Ledger rows, with each note under its claim so that the table fits the page."""
-    body = []
-    for row in rows:
-        role = "headline" * row.headline if row.primary else "another reading, not tallied"
-        place = " · ".join(filter(None, [row.study * with_study, row.where, row.variant, role]))
-        data = {"study": row.study, "verdict": row.verdict, "kind": KINDS[row.kind]}
-        data["reading"] = "primary" if row.primary else "other"
-        body.append(_ledger_row(row, [place, row.note], row.data * with_data, data))
-    return _captioned(_LEDGER_HEAD, "".join(body), caption, "mb-ledger")
-
-
-def headlines_html(studies: Mapping[str, list[Row]], caption: str) -> str:
-    """Rows without their notes, under each study's title. Only the paper's data gives a value."""
-    body = []
-    for title, rows in studies.items():
-        body.append(f'<tr><th colspan="4" scope="rowgroup">{escape(title)}</th></tr>' * bool(rows))
-        for row in rows:
-            blank = replace(row, recomputed=None, low=None, high=None)
-            body.append(_ledger_row(row if row.data == "original" else blank, [], "", {}))
-    return _captioned(_LEDGER_HEAD, "".join(body), caption, "mb-ledger")
-
-
-def page_ledger_html(rows: list[Row], *, with_data: bool = True) -> str:
-    """A page's own rows under their tally; a long list starts folded."""
-    caption = "The published results on this page. Small print gives the central 95% of reruns."
-    return (
-        f'<details class="mb-fold"{" open" if len(rows) <= LONG_LEDGER else ""}>'
-        f"<summary>{tally(rows)}</summary>"
-        f"{ledger_html(rows, caption, with_data=with_data)}</details>"
-    )
+    return captioned(head, body, caption)
 
 
 def box_html(kind: str, title: str, markdown: str) -> str:
@@ -134,23 +94,7 @@ def download_html(name: str, content: bytes) -> str:
     )
 
 
-def _ledger_row(row: Row, notes: list[str], data: str, filters: Mapping[str, str]) -> str:
-    def small(*texts: str) -> str:
-        return "".join(f"<br><small>{escape(text)}</small>" for text in texts if text)
-
-    claim = escape(row.claim)
-    claim = f'<a href="{escape(row.page)}">{claim}</a>' if row.page else claim
-    reruns = "" if row.low == row.high else f"{number(row.low)} to {number(row.high)}"
-    attributes = "".join(f' data-{name}="{escape(value)}"' for name, value in filters.items())
-    return (
-        f'<tr{attributes}><td class="mb-words">{claim}{small(*notes)}</td>'
-        f"<td>{escape(row.published)}</td><td>{_recomputed(row.recomputed)}{small(reruns)}</td>"
-        f'<td><span class="mb-verdict mb-{row.verdict.replace(" ", "-")}">{row.verdict}</span>'
-        f"{small(data)}</td></tr>"
-    )
-
-
-def _captioned(head: str, body: str, caption: str, kind: str = "") -> str:
+def captioned(head: str, body: str, caption: str, kind: str = "") -> str:
     return (
         f'<figure class="mb-table {kind} mathjax_ignore">'
         f"<figcaption>{markdown_to_html(caption, inline=True)}</figcaption>"
@@ -169,9 +113,3 @@ def cell_text(value: Any, template: str | None) -> str:
     if value is None or value is pd.NA or (isinstance(value, float) and value != value):
         return ""
     return template.format(value) if template and not isinstance(value, str) else number(value)
-
-
-def _recomputed(value: float | str | None) -> str:
-    # One digit more than papers print, so that a reader can check the rounding.
-    precise = isinstance(value, float) and not value.is_integer() and abs(value) < 1000
-    return escape(cell_text(value, "{:#.4g}" if precise else None))

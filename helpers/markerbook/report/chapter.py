@@ -12,6 +12,7 @@ from markerbook.errors import MarkerbookError
 from markerbook.files import short_names, shortened
 from markerbook.report import blocks, ledger, session
 from markerbook.report.folder import save_unasked
+from markerbook.report.ledger_tables import page_ledger_html
 from markerbook.report.notebook_state import settle_parameters
 from markerbook.report.opening import facts_html, run_facts
 from markerbook.report.results import (
@@ -194,7 +195,7 @@ class Chapter(Writer):
         elif session.request():
             facts = run_facts(self.name, self.parameters)
             show(facts_html(facts), **{ON_TOP: True, REPORT_ONLY: True})
-        shown = blocks.page_ledger_html(rows, with_data=not any(each.own for each in self._data))
+        shown = page_ledger_html(rows, with_data=not any(each.own for each in self._data))
         show(shown if rows else "", {RESULTS_MIME: results.to_json()})
         if session.saves_its_own_files():
             self._save(results)
@@ -220,7 +221,7 @@ class Chapter(Writer):
         record = shortened(results.to_json(), names)
         files = self._files() | {
             "results.json": record,
-            "ledger.csv": ledger.ledger_csv(results.ledger),
+            "ledger.csv": ledger.ledger_csv(results.ledger, "report.html"),
         }
         folder = save_unasked(f"{Path(self.name).name}-results", files)
         held = listing(dict.fromkeys(f"{n.partition('/')[0]}{'/' * ('/' in n)}" for n in files))

@@ -16,12 +16,14 @@ import yaml
 
 from markerbook.errors import MarkerbookError, did_you_mean
 from markerbook.locations import sources_root
-from markerbook.report.text import counted, csv_text
+from markerbook.report.text import anchor, counted, csv_text
 
 VERDICTS = ("reproduced", "consistent", "differs", "not comparable")
 # Tallied apart: it is far easier to match a head count, or "p < 0.05", than an AUC.
 KINDS = {"result": "Results", "count": "Counts", "words": "Words and bounds"}
 FITTED = "Our reading was fitted to this value, so agreement is no test."
+# The id of a page's own table of rows, where a claim points if no section computes it.
+OWN_LEDGER = "published-results"
 _PRINTED = re.compile(r"(<=|>=|<|>|)\s*([+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?)%?")
 _BOUNDS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
@@ -32,6 +34,7 @@ class Claim:
 
     ``lacking`` says why it can never be recomputed here; ``cause`` is shown if it differs.
     The abstract makes a ``headline`` claim; a ``count`` only describes the sample or the data.
+    ``section`` is the heading under which the notebook computes it.
     """
 
     study: str
@@ -43,6 +46,7 @@ class Claim:
     lacking: str = ""
     headline: bool = False
     count: bool = False
+    section: str = ""
 
     @property
     def kind(self) -> str:
@@ -93,11 +97,11 @@ def published_for(notebook: str) -> Published:
             raise MarkerbookError(
                 f"{path}: quote the published value of {key}, to keep its digits."
             )
-        marks = {
-            mark: any(fnmatchcase(key, pattern) for pattern in entries.get(f"{mark}s", []))
-            for mark in ("headline", "count")
-        }
-        claims[key] = Claim(study, **marks | entry)
+        marks = {mark: _listed(key, entries.get(f"{mark}s", [])) for mark in ("headline", "count")}
+        sections = (
+            name for name, keys in entries.get("sections", {}).items() if _listed(key, keys)
+        )
+        claims[key] = Claim(study, **marks | {"section": next(sections, "")} | entry)
     return Published(entries.get("protocol", {}), claims)
 
 
@@ -147,7 +151,10 @@ def judge(
     note: str = "",
     cause: str = "",
 ) -> Row:
-    """The ledger row of a recomputed value. An ``obstacle`` makes it not comparable."""
+    """The ledger row of a recomputed value. An ``obstacle`` makes it not comparable.
+
+    Its ``page`` is only the ``#section``, until the page's address is put before it.
+    """
     value = value.item() if hasattr(value, "item") else value
     if isinstance(value, Real) and not math.isfinite(value):
         value = None
@@ -162,14 +169,14 @@ def judge(
     notes = " ".join(filter(None, [reason, claim.note, note, rerun_note]))
     return Row(
         claim.study, claim.claim, variant, claim.where, claim.published,
-        value, low, high, data, verdict, notes,
+        value, low, high, data, verdict, notes, f"#{anchor(claim.section) or OWN_LEDGER}",
         headline=claim.headline, kind=claim.kind, cause=cause,
     )  # fmt: skip
 
 
 def unchecked(claim: Claim, reason: str = "") -> Row:
     """The row of a claim that was not recomputed."""
-    return judge(claim, None, data="", obstacle=claim.lacking or reason)
+    return judge(replace(claim, section=""), None, data="", obstacle=claim.lacking or reason)
 
 
 def with_primaries(rows: Sequence[Row], ranks: Sequence[Any]) -> list[Row]:
@@ -207,13 +214,18 @@ def tally(rows: Sequence[Row]) -> str:
     return " ".join(sentences)
 
 
-def ledger_csv(rows: Iterable[Row]) -> str:
-    return csv_text(COLUMNS, map(asdict, rows))
+def ledger_csv(rows: Iterable[Row], page: str = "") -> str:
+    """One run's rows need the ``page`` that holds their sections."""
+    return csv_text(COLUMNS, (asdict(row) | {"page": page + row.page} for row in rows))
 
 
 def changed_settings(protocol: Mapping[str, Any], parameters: Mapping[str, Any]) -> list[str]:
     """The parameters that depart from the protocol."""
     return [name for name, value in protocol.items() if parameters.get(name) != value]
+
+
+def _listed(key: str, patterns: Iterable[str]) -> bool:
+    return any(fnmatchcase(key, pattern) for pattern in patterns)
 
 
 @cache

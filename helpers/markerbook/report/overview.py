@@ -5,12 +5,15 @@ import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from html import escape
 from typing import TYPE_CHECKING, Any
 
 import yaml
 
 from markerbook.locations import sources_root
 from markerbook.metrics.binary import Estimate
+from markerbook.report.blocks import box_html, captioned
+from markerbook.report.glossary import spelled_out, with_term_links
 from markerbook.report.ledger import VERDICTS, Row
 from markerbook.report.plots import gain_forest
 from markerbook.report.results import STAMP, Results, runs_folder, whole_ledger
@@ -32,6 +35,7 @@ class Study:
     first_page: str
     rows: list[Row]
     audit: dict[str, Any]
+    audit_page: str = ""
 
     @property
     def headlines(self) -> list[Row]:
@@ -96,15 +100,44 @@ def studies(runs: Mapping[str, Results]) -> list[Study]:
                     pages[0],
                     own_rows,
                     audit.values if audit and counts else {},
+                    f"{key}/audit" if audit else "",
                 )
             )
     return found
 
 
+def answers_html(shown: list[Study]) -> str:
+    """A table of the studies' two answers, and then a card for each; answers link to evidence."""
+    table, cards = [], []
+    for study in shown:
+        rows = f"ledger.html?study={study.key}"
+        judged = f"{rows}&{'claim=headline' if study.headlines else 'kind=Results'}&reading=primary"
+        audit = f"{study.audit_page or study.first_page}.html"
+        (word, grounds), (verdict, reason) = study.reproduces, study.holds_up
+        cells = {f"#{study.key}": study.title, f"{judged}#every-row": word, audit: verdict}
+        links = (
+            f'<td><a href="{escape(to)}">{escape(text)}</a></td>' for to, text in cells.items()
+        )
+        table.append(f"<tr>{''.join(links)}</tr>")
+        card = (
+            f"**{study.question or study.title}**\n\n"
+            f"*Does it reproduce?* [**{word}.**]({judged}#every-row) {grounds}\n\n"
+            f"*Does it hold up?* [**{verdict}.**]({audit}) {spelled_out(reason)}\n\n"
+            f"[The first chapter]({study.first_page}.html) · "
+            + f"[The audit]({audit}) · " * bool(study.audit_page)
+            + f"[All {len(study.rows)} ledger rows]({rows}#every-row)"
+        )
+        card = with_term_links(box_html("findings", study.title, card))
+        cards.append(f'<div id="{escape(study.key)}">{card}</div>')
+    head = "<th>Paper</th><th>Does it reproduce?</th><th>Does it hold up?</th>"
+    caption = "Each answer links to its evidence. A number can be right, and still not hold up."
+    return captioned(head, "".join(table), caption) + "".join(cards)
+
+
 def gains_figure(shown: list[Study]) -> "Figure | None":
     """Each audit's held-out gains with their verdicts, if any audit gives one."""
     gains = {
-        f"{study.title.split()[0]}: {gain['label']}\n({gain['verdict']})": gain
+        f"{study.title.split()[0]} ({gain['verdict']}):\n{spelled_out(gain['label'])}": gain
         for study in shown
         for gain in study.audit.get("gains", [])
         if None not in (gain["estimate"], gain["low"], gain["high"])

@@ -78,7 +78,7 @@ def whole_ledger(runs: Mapping[str, Results]) -> list[Row]:
         for claim in published_for(run.notebook).claims.values():
             if (claim.study, claim.claim) not in checked:
                 pages.setdefault(unchecked(claim, reason), page)
-    rows = [replace(row, page=f"{page}.html") for row, page in pages.items()]
+    rows = [replace(row, page=f"{page}.html{row.page}") for row, page in pages.items()]
     # Where several pages check one claim, a reading that could be compared is the one to count.
     ranks = [(not row.primary, row.verdict == "not comparable") for row in rows]
     return sorted(with_primaries(rows, ranks), key=lambda row: row.study)

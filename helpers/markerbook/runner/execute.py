@@ -151,7 +151,7 @@ def _files(job: Job, executed: NotebookNode, names: dict[str, str]) -> dict[str,
     return downloads | {
         "executed.ipynb": nbformat.writes(executed),
         "report.html": page_html(as_page(executed)),
-        "ledger.csv": ledger_csv(results.ledger),
+        "ledger.csv": ledger_csv(results.ledger, "report.html"),
         "results.json": results.to_json(),
     }
 

@@ -1,5 +1,6 @@
 """Staging the executed pages beside the prose, and running Jupyter Book on them."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -7,6 +8,7 @@ import sys
 from pathlib import Path
 
 import nbformat
+import yaml
 
 from markerbook.errors import MarkerbookError
 from markerbook.files import digest, sha256, write_text, write_together
@@ -17,6 +19,8 @@ from markerbook.runner.record import LIBRARIES, checksum, software
 
 SETTINGS = ("_config.yml", "_toc.yml")
 JUPYTER_BOOK = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()"]
+BINDER = "https://mybinder.org"
+_WORD_BREAK = re.compile(r"<(?:td|th|br|p|figcaption)\b")
 _SOURCE_LINK = re.compile(r'(<a href="[\w./-]+)\.(?:ipynb|md)(?=["#])')
 
 
@@ -52,21 +56,45 @@ def contents_of(folder: Path, *patterns: str) -> dict[str, bytes]:
     }
 
 
+def retitle(notebook: nbformat.NotebookNode, title: str) -> None:
+    if title:
+        introduction = notebook.cells[0].source.partition("\n")[2]
+        notebook.cells[0].source = f"# {title}\n{introduction}"
+
+
 def _stage(pages: list[Page], runs: Path) -> None:
     root, source = sources_root(), build_folder() / "source"
     shutil.rmtree(source, ignore_errors=True)
     write_together(source, contents_of(root / "book", "**/*") | contents_of(root, *SETTINGS))
     for page in pages:
         notebook = as_page(nbformat.read(runs / page.name / "executed.ipynb", 4), in_book=True)
-        if page.title:
-            introduction = notebook.cells[0].source.partition("\n")[2]
-            notebook.cells[0].source = f"# {page.title}\n{introduction}"
-        _link_to_built_pages(notebook)
+        retitle(notebook, page.title)
+        _adapt_outputs(notebook)
         write_text(source / f"{page.name}.ipynb", nbformat.writes(notebook))
+    if address := os.environ.get("MARKERBOOK_REPOSITORY"):
+        _add_buttons(source / "_config.yml", address, pages)
 
 
-def _link_to_built_pages(notebook: nbformat.NotebookNode) -> None:
-    """Sphinx resolves the links in Markdown cells, but not those in outputs."""
+def _add_buttons(path: Path, address: str, pages: list[Page]) -> None:
+    """On Binder, ``.binder/postBuild`` gives each chapter a notebook of the page's own name."""
+    settings = yaml.safe_load(path.read_bytes())
+    settings["repository"] = {"url": address, "branch": "main", "path_to_book": "notebooks"}
+    settings["launch_buttons"] = {"binderhub_url": BINDER, "notebook_interface": "jupyterlab"}
+    config = settings["sphinx"]["config"]
+    settings["html"] = settings.get("html", {}) | {"use_repository_button": True}
+    config["html_theme_options"]["use_source_button"] = True
+    config["extensions"].append("markerbook.runner.buttons_extension")
+    config["markerbook_notebooks"] = {page.name: page.notebook.name for page in pages}
+    write_text(path, yaml.safe_dump(settings))
+
+
+def _adapt_outputs(notebook: nbformat.NotebookNode) -> None:
+    """Sphinx resolves the links in Markdown cells, but not those in outputs.
+
+    It indexes an output by dropping its tags, which would join the numbers of neighbouring cells.
+    """
     for output in (output for cell in notebook.cells for output in cell.get("outputs", [])):
         if html := output.get("data", {}).get("text/html"):
-            output.data["text/html"] = _SOURCE_LINK.sub(r"\1.html", html)
+            output.data["text/html"] = _WORD_BREAK.sub(
+                r" \g<0>", _SOURCE_LINK.sub(r"\1.html", html)
+            )
