@@ -51,10 +51,12 @@ def read_samples(
     decimal: DecimalMark | None = None,
     missing: Codes = (),
     quantity: str | None = None,
+    only: Collection[str] | None = None,
 ) -> SampleTable:
     """Read a table or a GEO series, and join a second table or series to it by sample id.
 
     A file is turned over if it then has more of the ``expected`` columns, or of the other's ids.
+    Given ``only``, other columns of numbers may be left unread.
     """
     codes, extra = codes_of(missing), None
     if phenotypes or phenotype_sheet:
@@ -67,7 +69,9 @@ def read_samples(
     if is_series_matrix(path):
         table = _read_series(path, decimal, codes)
     else:
-        file = TableFile(path, sheet, decimal, codes, quantity)
+        file = TableFile(
+            path, sheet, decimal, codes, quantity, only and [*only, *filter(None, [sample_id])]
+        )
         table = _upright(file, expected, sample_id, extra)
     described = [*table.annotations, *table.controls]
     id_column: str | None
@@ -139,7 +143,7 @@ def _upright(
         return n_names, n_ids, -abs(log(len(table.frame) / len(other.frame)))
 
     scores, errors = {}, []
-    for samples_in in ("rows", "columns"):
+    for samples_in in file.ways_up:
         table = None  # Memory may not hold both.
         try:
             table = file.table(samples_in, text)

@@ -111,6 +111,8 @@ class Sheet:
     separator: str = ""
     notes: list[str] = field(default_factory=list)
     broken: dict[int, str] = field(default_factory=dict)
+    # Once the unwanted markers are gone, a table can be read only one way up.
+    samples_in: str | None = None
 
 
 def tidy(text: str) -> str:

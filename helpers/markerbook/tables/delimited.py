@@ -4,8 +4,9 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import chain, takewhile
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import partial
+from itertools import chain, islice, takewhile
 from typing import BinaryIO, TextIO
 
 import numpy as np
@@ -28,21 +29,51 @@ from markerbook.tables.cells import (
 )
 from markerbook.tables.layout import TOP_ROWS, first_full_row
 from markerbook.tables.names import is_id_name, names_features
+from markerbook.tables.narrowing import Narrowing, is_worth_narrowing
 
 MOST_BYTES = 8_000_000_000
 # Beyond this many cells, the text of a number would take more memory than all else.
 MOST_SPELLED = 30_000_000
 _BATCH = 1 << 22
 _OPEN_QUOTE = "a quotation mark is opened and never closed. Close or delete it."
+# Rows of fields, the line on which each ends, and whether the last line has its end.
+Batch = tuple[pa.ListArray, NDArray, bool]
 
 
-def open_text(stream: BinaryIO) -> Sheet:
+def open_text(stream: BinaryIO, only: Collection[str] | None = None) -> Sheet:
     n_lines = _count_lines(stream)
     stream.seek(0)
     with io.TextIOWrapper(stream, "utf-8-sig") as text:
         separator, width = _judge_top(text)
+        batches = partial(_batches, text, separator, width)
+        if only and is_worth_narrowing(n_lines, width):
+            narrowing = Narrowing.of(_top_rows(batches()), width, only)
+            if narrowing.columns is None or narrowing.columns.mean() < 0.5:
+                return _read_narrowed(batches(), narrowing, separator)
         check_size(n_lines, width)
-        return _read(text, separator, (n_lines + 1, width), doubt_points=separator == ";")
+        sheet, is_finished = _read(batches, separator, (n_lines + 1, width), separator == ";")
+        _fit_rows_to_header(sheet, is_finished, np.zeros(len(sheet.lines), int))
+        return sheet
+
+
+def _top_rows(batches: Iterator[Batch]) -> pa.ListArray:
+    """A header of a million names is a batch by itself."""
+    return pa.concat_arrays([rows for rows, *_ in islice(batches, 3)])[:TOP_ROWS]
+
+
+def _read_narrowed(batches: Iterator[Batch], narrowing: Narrowing, separator: str) -> Sheet:
+    kept, dropped, widest = [], [], 0
+    for rows, ends, is_finished in batches:
+        rows, ends, lost = narrowing.narrowed(rows, ends)
+        kept.append((rows, ends, is_finished))
+        dropped.append(lost)
+        widest = max(widest, pc.max(rows.value_lengths()).as_py())
+    shape = sum(map(len, dropped)), widest
+    check_size(*shape)
+    sheet, is_finished = _read(lambda: kept, separator, shape, separator == ";")
+    _fit_rows_to_header(sheet, is_finished, np.concatenate(dropped))
+    sheet.samples_in = narrowing.samples_in
+    return sheet
 
 
 def _judge_top(text: TextIO) -> tuple[str, int]:
@@ -68,21 +99,25 @@ def _count_lines(stream: BinaryIO) -> int:
     return count
 
 
-def _read(text: TextIO, separator: str, shape: tuple[int, int], doubt_points: bool) -> Sheet:
-    text.seek(0)
+def _read(
+    batches: Callable[[], Iterable[Batch]],
+    separator: str,
+    shape: tuple[int, int],
+    doubt_points: bool,
+) -> tuple[Sheet, bool]:
     at, values, kinds = (np.empty(shape, kind) for kind in (np.int32, float, np.uint8))
     pools, lines, done, n_spelled, widest = [pa.array([""])], np.empty(shape[0], int), 0, 0, 0
     is_finished, has_commas = True, False
-    for rows, ends, is_finished in _batches(text, separator, shape[1]):  # noqa: B007
+    for rows, ends, is_finished in batches():  # noqa: B007
         part, here = cells_of_rows(rows, ends, doubt_points), slice(done, done + len(rows))
         has_commas |= ((part.kinds == COMMA) | (part.kinds == COMMA_OR_THOUSANDS)).any()
         if has_commas and done and not doubt_points:  # One comma puts every point in doubt.
             del at, values, kinds, pools
-            return _read(text, separator, shape, doubt_points=True)
+            return _read(batches, separator, shape, doubt_points=True)
         if (width := part.at.shape[1]) > shape[1]:
             check_size(shape[0] - 1, width)
             del at, values, kinds, pools
-            return _read(text, separator, (shape[0], width), doubt_points)
+            return _read(batches, separator, (shape[0], width), doubt_points)
         if done and at.size > MOST_SPELLED:
             part = _without_spellings(part)
         is_spelled = (part.at > 0) & (part.at != UNSPELLED)
@@ -92,9 +127,7 @@ def _read(text: TextIO, separator: str, shape: tuple[int, int], doubt_points: bo
         pools.append(part.pool[1:])
         done, n_spelled, widest = here.stop, n_spelled + len(pools[-1]), max(widest, width)
     cells = Cells(pa.concat_arrays(pools), at, values, kinds)[:done, :widest]
-    sheet = Sheet(cells, lines[:done], separator)
-    _fit_rows_to_header(sheet, is_finished)
-    return sheet
+    return Sheet(cells, lines[:done], separator), is_finished
 
 
 def _without_spellings(cells: Cells) -> Cells:
@@ -108,10 +141,8 @@ def _without_spellings(cells: Cells) -> Cells:
     return Cells(cells.pool.take(np.append(0, cells.at[is_kept])), at, cells.values, cells.kinds)
 
 
-def _batches(
-    text: TextIO, separator: str, width: int
-) -> Iterator[tuple[pa.ListArray, NDArray, bool]]:
-    """Rows of fields, the line on which each ends, and whether the last line has its end."""
+def _batches(text: TextIO, separator: str, width: int) -> Iterator[Batch]:
+    text.seek(0)
     done = 0
     while batch := text.readlines(_BATCH):
         if separator == " " or any('"' in line for line in batch):
@@ -167,8 +198,11 @@ def _separator_and_width(top: str) -> tuple[str, int]:
     return best[1:]
 
 
-def _fit_rows_to_header(sheet: Sheet, is_finished: bool) -> None:
-    """Make room for R's row names, refuse rows that are too long, and judge the short ones."""
+def _fit_rows_to_header(sheet: Sheet, is_finished: bool, dropped: NDArray) -> None:
+    """Make room for R's row names, refuse rows that are too long, and judge the short ones.
+
+    ``dropped`` counts the cells of each row that were not wanted.
+    """
     cells, first = sheet.cells, first_full_row(sheet.cells)
     lengths, is_filled = (cells.at > 0).sum(axis=1), cells.kinds != BLANK
     has_numbers = cells.kinds.min(axis=1) < BELOW_LIMIT
@@ -186,7 +220,8 @@ def _fit_rows_to_header(sheet: Sheet, is_finished: bool) -> None:
 
     def error(row: int) -> str:
         return (
-            f"line {sheet.lines[row]} has {lengths[row]} fields, but the header has {width}. "
+            f"line {sheet.lines[row]} has {lengths[row] + dropped[row]} fields, but the header has "
+            f"{width + dropped[first]}. "
             "Complete or delete that line, and quote any cell that holds the separator."
         )
 

@@ -3,16 +3,19 @@
 import gzip
 import io
 import zipfile
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from markerbook.errors import InputError, did_you_mean, some_of
 from markerbook.tables.cells import Sheet, cells_of_objects, check_size, tidy
 from markerbook.tables.delimited import open_text
 from markerbook.tables.names import ROW_NAMES
+from markerbook.tables.narrowing import is_worth_narrowing, narrowed_parquet
 
 MOST_BYTES = 1_000_000_000
 _STATISTICAL = {
@@ -24,7 +27,10 @@ _STATISTICAL = {
 }
 
 
-def open_file(path: Path, sheet: str | None) -> Sheet | pd.DataFrame:
+def open_file(
+    path: Path, sheet: str | None, only: Collection[str] | None = None
+) -> Sheet | pd.DataFrame:
+    """Of a large text or Parquet file, markers that are not in ``only`` may be left out."""
     if reader := _STATISTICAL.get(path.suffix.lower()):
         _check_bytes(path.stat().st_size)
         return _open_statistical(path, reader)
@@ -32,11 +38,11 @@ def open_file(path: Path, sheet: str | None) -> Sheet | pd.DataFrame:
         start = stream.read(4)
         stream.seek(0)
         if start == b"PAR1":
-            return _open_parquet(stream)
+            return _open_parquet(stream, only)
         if start in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
             _check_bytes(len(content := stream.read(MOST_BYTES + 1)))
             return _open_workbook(content, sheet)
-        return open_text(stream)
+        return open_text(stream, only)
 
 
 def opened(path: Path) -> BinaryIO:
@@ -101,15 +107,20 @@ def _sheet_of(worksheet: Any) -> Sheet:
     return Sheet(cells_of_objects(grid), np.arange(len(grid)) + top + 1)
 
 
-def _open_parquet(stream: BinaryIO) -> pd.DataFrame:
-    from pyarrow import default_memory_pool
+def _open_parquet(stream: BinaryIO, only: Collection[str] | None) -> pd.DataFrame:
     from pyarrow.parquet import ParquetFile
 
     # pandas describes every column in one string, which for an array is over the usual limit.
     file = ParquetFile(stream, thrift_string_size_limit=2**30, pre_buffer=False)
-    check_size(file.metadata.num_rows, file.metadata.num_columns)
+    shape = file.metadata.num_rows, file.metadata.num_columns
+    if only and is_worth_narrowing(*shape):
+        table, samples_in = narrowed_parquet(file, only)
+        frame = _plain_frame(table.to_pandas())
+        frame.attrs["samples_in"] = samples_in
+        return frame
+    check_size(*shape)
     frame = file.read().to_pandas()
-    default_memory_pool().release_unused()
+    pa.default_memory_pool().release_unused()
     return _plain_frame(frame)
 
 

@@ -72,7 +72,10 @@ def codes_of(missing: Codes) -> list[str]:
 
 
 class TableFile:
-    """An opened file, which can be read either way up."""
+    """An opened file, which can be read either way up.
+
+    Given ``only``, a large file may lose its other markers, and one of its ``ways_up``.
+    """
 
     def __init__(
         self,
@@ -81,11 +84,21 @@ class TableFile:
         decimal: DecimalMark | None = None,
         missing: Codes = (),
         quantity: str | None = None,
+        only: Collection[str] | None = None,
     ) -> None:
         self.path = Path(path).expanduser()
         self._decimal, self._missing, self._quantity = decimal, codes_of(missing), quantity
         with self._naming_the_file():
-            self._content = open_file(self.path, sheet)
+            self._content = content = open_file(self.path, sheet, only)
+        way = content.samples_in if isinstance(content, Sheet) else content.attrs.get("samples_in")
+        self.ways_up = [way] if way else ["rows", "columns"]
+
+    def text(self) -> tuple[np.ndarray, np.ndarray]:
+        """Every cell as it was typed, and each row's line: for a table that holds no samples."""
+        content = self._content
+        if not isinstance(content, Sheet):
+            return cells_of_frame(content).text(), np.arange(len(content) + 1) + 1
+        return content.cells.text(), content.lines
 
     def table(self, samples_in: str = "rows", text: Collection[str] = ()) -> Table:
         """The table with a row per sample."""
