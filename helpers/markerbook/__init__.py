@@ -9,7 +9,9 @@ __version__ = "0.1.0"
 _HOME_OF = {
     "CALFClassifier": "methods.calf",
     "CoxElasticNet": "methods.cox.elastic_net",
+    "CoxPanel": "methods.panel",
     "LogisticElasticNet": "methods.logistic.elastic_net",
+    "LogisticPanel": "methods.panel",
     "PairSignatureClassifier": "methods.pairs.signature",
     "SupervisedPCAClassifier": "methods.supervised_pca.classifier",
     "concordance": "metrics.concordance",

@@ -9,6 +9,8 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "calf": ["AdjustedCALFClassifier"],
         "cox.tuning": ["tune_cox"],
         "cox.unpenalised": ["cox_screen", "fit_cox"],
+        "effects.proportional": ["proportional_hazards"],
+        "effects.ratios": ["marker_effects", "panel_effects"],
         "folds": ["stratified_folds"],
         "logistic.unpenalised": ["LogisticModel"],
         "pairs.screen": ["orderings"],

@@ -25,6 +25,7 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "incidence": ["cumulative_incidence", "status_at"],
         "paired_gain": ["Verdict", "corrected_mean", "verdict"],
         "permutation": ["PermutationTest", "empirical_p"],
+        "sample_size": ["riley_sample_size"],
         "survival": ["check_horizon", "rates_by_group", "risk_groups"],
     },
 )

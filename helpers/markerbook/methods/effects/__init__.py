@@ -1,0 +1,1 @@
+"""Odds and hazard ratios with their tests, and the check of proportional hazards."""
