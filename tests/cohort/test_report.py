@@ -8,7 +8,7 @@ from markerbook import LogisticElasticNet
 from markerbook.cohort.checks import data_checks
 from markerbook.evaluation.candidates import compare
 from markerbook.models.conversion import export
-from markerbook.report.manuscript import tables
+from markerbook.report.manuscript import tables, terms
 from markerbook.report.manuscript.prose import methods_paragraph, tripod_items
 
 
@@ -28,7 +28,7 @@ def test_no_part_of_the_report_names_a_person(analysed):
         tables.participants(cohort),
         tables.left_out(cohort),
         tables.checks(data_checks(cohort)),
-        tables.terms(model, cohort, contest.picked),
+        terms(model, cohort, contest.picked),
         tripod_items(cohort, contest, model, None),
     ]
     texts = [tables.columns_csv(cohort), model.to_json(), *(frame.to_csv() for frame in frames)]
@@ -43,7 +43,7 @@ def test_the_prose_and_tables_carry_the_runs_numbers(analysed):
     assert f"{n_cases} cases (case) against {117 - n_cases} controls" in paragraph
     assert "3-fold" in paragraph
     assert tables.participants(cohort).loc["People", "dx: case"].startswith(f"{n_cases} (")
-    assert tables.terms(model, cohort, contest.picked)["Term"].iloc[2] == "=1+1"
+    assert terms(model, cohort, contest.picked).dropna()["Term"].iloc[0] == "=1+1"
 
 
 def test_a_column_name_is_no_formula_in_a_spreadsheet(analysed):

@@ -108,7 +108,8 @@ def page_html(page: NotebookNode) -> str:
 
 
 def document_html(title: str, body: str) -> str:
-    sheets = shipped_sources() / "book/_static/markerbook.css", PACKAGE / "runner/standalone.css"
+    static = shipped_sources() / "book/_static"
+    sheets = static / "markerbook.css", PACKAGE / "runner/standalone.css", static / "print.css"
     styles = [sheet.read_text("utf-8") for sheet in sheets] + [font_face(body)]
     return (
         '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">'

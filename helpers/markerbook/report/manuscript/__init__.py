@@ -1,10 +1,13 @@
-"""The tables and paragraphs of a cohort's report."""
+"""The tables, figures and paragraphs of a cohort's report."""
 
 import lazy_loader
 
 __getattr__, __dir__, __all__ = lazy_loader.attach(
     __name__,
     submod_attrs={
+        "figures": ["flow_figure", "incidence_figure", "roc_figure"],
+        "identity": ["cohort_facts"],
+        "model_table": ["terms"],
         "tables": [
             "checks",
             "columns_csv",
@@ -12,7 +15,6 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
             "participants",
             "per_person_csv",
             "reasons",
-            "terms",
             "validation",
         ],
     },

@@ -12,7 +12,6 @@ from markerbook.cohort.coding import one_spelling
 from markerbook.cohort.validation import Validation
 from markerbook.errors import some_of
 from markerbook.evaluation.result import Evaluation
-from markerbook.models.saved import SavedModel
 from markerbook.privacy import common_labels, count_text, headcount, is_few
 from markerbook.report.tables import table_one
 from markerbook.report.text import counted, csv_text, interval
@@ -84,25 +83,6 @@ def columns_csv(cohort: Cohort) -> str:
 def checks(found: Iterable[Check]) -> pd.DataFrame:
     rows = [(each.name, "passed" if each.passed else "LOOK", each.found) for each in found]
     return pd.DataFrame(rows, columns=["Check", "Result", "What was found"])
-
-
-def terms(model: SavedModel, cohort: Cohort, result: Evaluation) -> pd.DataFrame:
-    """The model's terms: covariates, then markers by the size of their effect."""
-    spread, chosen = cohort.X.std(), result.selection
-    rows = []
-    for term in model.terms:
-        is_marker, names = term.feature not in cohort.covariates, term.features
-        is_plain = len(names) == 1 and not term.curve
-        per_sd = term.coefficient * spread[term.feature] if is_plain else np.nan
-        share = min(chosen.get(name, 0.0) for name in names) if is_marker else np.nan
-        size = abs(per_sd if is_plain else term.coefficient) if is_marker else np.inf
-        label = (" > " if term.versus else " × ").join(names)
-        coefficient = np.nan if term.curve else term.coefficient
-        label += ", its curve (see model.json)" * bool(term.curve)
-        rows.append((label, coefficient, per_sd, share, size))
-    table = pd.DataFrame(rows, columns=["Term", "Coefficient", "Per SD", "Chosen in", "size"])
-    unused = ["size", "Chosen in"] if np.isnan(result.stability) else ["size"]
-    return table.sort_values("size", ascending=False, kind="stable").drop(columns=unused)
 
 
 def validation(found: Validation, metric: str) -> pd.DataFrame:
