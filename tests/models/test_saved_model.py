@@ -182,7 +182,7 @@ def test_format_1_opens_and_gives_the_scores_worked_out_on_paper():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"format_version": 1', '"format_version": 3', "Upgrade"),
+        ('"format_version": 1', '"format_version": 4', "Upgrade"),
         ('"intercept": 0.125,', "", "missing required field `intercept`"),
         ("0.125", "NaN", "intercept"),
         ('"log2"', '"log10"', "unknown field `log10`"),

@@ -15,6 +15,7 @@ from markerbook.errors import InputError, some_of
 from markerbook.evaluation.fits import fit_final
 from markerbook.evaluation.learner import Learner
 from markerbook.evaluation.samples import Samples
+from markerbook.metrics.follow_up import FollowUp
 from markerbook.models.conversion import export
 from markerbook.models.saved import SavedModel
 from markerbook.privacy import typical_value
@@ -59,6 +60,7 @@ def usual_horizon(cohort: Cohort) -> float | None:
     event, time = event_and_time(cohort.y)
     if time is None:
         return None
+    time = FollowUp.read(cohort.y).since_entry().time
     middle = typical_value(pd.DataFrame(time[event])).item()
     return float(min(max(middle, time[event].min()), time.max()))
 
@@ -79,7 +81,7 @@ def final_model(
     return export(
         fitted, features=cohort.features, fill_values=fills, labels=cohort.coding.names,
         provenance=provenance, training=readings(cohort.table, cohort.features.values()),
-        missing=cohort.given["missing"],
+        missing=cohort.given["missing"], entry=getattr(cohort.roles, "entry", None) or "entry",
     )  # fmt: skip
 
 

@@ -16,6 +16,7 @@ from markerbook.errors import InputError, some_of
 from markerbook.evaluation.answer import Challenge
 from markerbook.evaluation.challenges import second_cohort
 from markerbook.evaluation.result import Evaluation
+from markerbook.log_odds import probability
 from markerbook.metrics.binary import Estimate
 from markerbook.metrics.calibration import calibration_table
 from markerbook.metrics.concordance import concordance
@@ -98,9 +99,9 @@ def validate(
     except InputError as error:
         raise InputError(f"In the validation data: {error}") from error
     event, time = event_and_time(y)
-    outcome, train = developed.outcome, np.arange(len(cohort.X))
+    outcome = developed.outcome
     baseline = developed.baseline_model.decision_function(clinical)
-    risk = outcome.risks(train, model.scores_and_gaps(cohort.table)[0], score)
+    risk = probability(score) if outcome.horizon is None else model.risks(table, outcome.horizon)
     # With cases first and controls censored after them, Harrell's C is the AUC.
     order = 1.0 - event if time is None else time
     n_bins = int(np.clip(len(event) // 25, 1, 5))

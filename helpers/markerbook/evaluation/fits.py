@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from markerbook.evaluation.learner import Fitted, Learner
 from markerbook.evaluation.samples import Samples
 from markerbook.methods.clinical import ClinicalModel
+from markerbook.methods.cox.absolute_risk import RiskModel
 from markerbook.metrics.binary import classification_rates
 from markerbook.parallel import parallel_map
 
@@ -49,6 +50,7 @@ class FinalFit:
     apparent: float
     seconds: float
     warned: dict[type[Warning], str]
+    clinical_risks: RiskModel | None = None
 
 
 def score_split(
@@ -57,7 +59,8 @@ def score_split(
     """Fit the baseline and each learner to the training rows, and score the held-out ones."""
     clinical, outcome = samples.clinical_model(train), samples.outcome
     score = samples.clinical_score(clinical)
-    risk = outcome.risks(train, score[train], score[test])
+    terms = outcome.competing_terms(clinical, samples.covariate_table)
+    risk = outcome.risks(train, test, score, terms)
     baseline = FoldScore(outcome.discrimination(test, score[test]), score[test], risk)
     found = []
     for learner in learners:
@@ -65,7 +68,7 @@ def score_split(
         with _failure_kept() as trouble:
             start = thread_time()
             fitted = learner.fit(samples, train, clinical)
-            fold = _scored(replace(baseline, seconds=thread_time() - start), fitted, test)
+            fold = _scored(replace(baseline, seconds=thread_time() - start), fitted, test, terms)
         found.append(replace(fold, **trouble))
     return found
 
@@ -89,7 +92,11 @@ def fit_final(learner: Learner, samples: Samples) -> FinalFit:
         fitted = learner.fit(samples, samples.everyone, clinical, final=True)
         score = fitted.score(samples.everyone)
     apparent = samples.outcome.discrimination(samples.everyone, score)
-    return FinalFit(fitted, clinical, apparent, thread_time() - start, trouble["warned"])
+    seconds, outcome, risks = thread_time() - start, samples.outcome, None
+    if outcome.time is not None:
+        terms = outcome.competing_terms(clinical, samples.covariate_table)
+        risks = RiskModel.fit(outcome.follow_up, samples.clinical_score(clinical), terms)
+    return FinalFit(fitted, clinical, apparent, seconds, trouble["warned"], risks)
 
 
 def run_tasks(
@@ -115,9 +122,9 @@ def _failure_kept(raising: bool = False) -> Iterator[dict[str, Any]]:
         trouble["error"] = f"{type(error).__name__}: {error}"
 
 
-def _scored(fold: FoldScore, fitted: Fitted, test: NDArray) -> FoldScore:
+def _scored(fold: FoldScore, fitted: Fitted, test: NDArray, terms: NDArray) -> FoldScore:
     outcome, training_score = fitted.samples.outcome, fitted.score(fitted.train)
-    score, risk, called = fitted.predictions(test, training_score)
+    score, risk, called = fitted.predictions(test, training_score, terms)
     rates = {} if called is None else classification_rates(outcome.event[test], called)
     return replace(
         fold,

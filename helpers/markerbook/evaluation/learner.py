@@ -21,6 +21,7 @@ from markerbook.errors import InputError
 from markerbook.evaluation.samples import Samples
 from markerbook.methods.adjusted import fit_beside, setting_of, steps_of
 from markerbook.methods.clinical import ClinicalModel
+from markerbook.methods.cox.absolute_risk import AbsoluteRiskMixin
 from markerbook.methods.folds import stratified_folds
 
 _PLAIN_FOLDS = (KFold, StratifiedKFold)
@@ -114,14 +115,23 @@ class Fitted:
         return self._score(*self._transformed(X))
 
     def predictions(
-        self, rows: NDArray, training_score: NDArray
+        self, rows: NDArray, training_score: NDArray, terms: NDArray
     ) -> tuple[NDArray, NDArray | None, NDArray | None]:
-        """The score of each row and, where the model gives them, its risk and its call."""
+        """The score of each row and, where the model gives them, its risk and its call.
+
+        Someone else's Cox model borrows everyone's clinical ``terms`` for a competing event.
+        """
         last, X = self._transformed(self._rows(rows))
         outcome, score, risk, called = self.samples.outcome, self._score(last, X), None, None
         if outcome.time is not None:
-            if hasattr(last, "coef_"):  # only then is the score known to be a log hazard
-                risk = outcome.risks(self.train, training_score, score)
+            if isinstance(last, AbsoluteRiskMixin):
+                entry = outcome.follow_up[rows].entry
+                risk = last.hazards_.risks(last._cause_scores(X), outcome.horizon, entry)
+            elif hasattr(last, "coef_"):  # only then is the score known to be a log hazard
+                scores = np.zeros(len(terms))
+                scores[self.train], scores[rows] = training_score, score
+                scores -= training_score.mean()
+                risk = outcome.risks(self.train, rows, scores, np.column_stack([terms, scores]))
             return score, risk, None
         if hasattr(last, "predict_proba"):
             risk = last.predict_proba(X)[:, 1]

@@ -10,8 +10,8 @@ from scipy.special import expit
 
 from markerbook.errors import InputError
 from markerbook.inputs import as_table, binary_outcome
-from markerbook.methods.cox.unpenalised import fit_cox, risk_by_horizon
-from markerbook.methods.logistic.unpenalised import fit_logistic
+from markerbook.methods.clinical import ClinicalModel
+from markerbook.methods.cox.absolute_risk import RiskModel
 from markerbook.metrics.binary import auc
 from markerbook.metrics.concordance import concordance
 from markerbook.metrics.follow_up import FollowUp, is_time_to_event
@@ -24,6 +24,7 @@ class BinaryOutcome:
     labels: NDArray
     event: NDArray
     time = None
+    entry = None
     horizon = None
     metric = "AUC"
 
@@ -38,13 +39,12 @@ class BinaryOutcome:
     def discrimination(self, rows: NDArray, score: NDArray) -> float:
         return auc(self.event[rows], score)
 
-    def risks(self, train: NDArray, training_score: NDArray, score: NDArray) -> NDArray:
-        """Turn log odds into risks."""
-        return expit(score)
+    def competing_terms(self, clinical: ClinicalModel, X: Any) -> NDArray:
+        return np.empty((len(X), 0))
 
-    def coefficients(self, values: NDArray, rows: NDArray) -> NDArray:
-        """The log odds ratios of ``values``, which belong to these rows."""
-        return fit_logistic(values, self.event[rows]).coef
+    def risks(self, train: NDArray, test: NDArray, score: NDArray, terms: NDArray) -> NDArray:
+        """Turn log odds into risks."""
+        return expit(score[test])
 
 
 @dataclass(frozen=True)
@@ -79,19 +79,20 @@ class SurvivalOutcome:
         return self.follow_up[rows].table()
 
     def discrimination(self, rows: NDArray, score: NDArray) -> float:
-        return concordance(self.time[rows], self.event[rows], score).estimate
+        seen = self.follow_up[rows]
+        return concordance(seen.time, seen.event, score, entry=seen.entry).estimate
 
-    def coefficients(self, values: NDArray, rows: NDArray) -> NDArray:
-        """The log hazard ratios of ``values``, which belong to these rows."""
-        return np.asarray(fit_cox(values, self.time[rows], self.event[rows]).coef)
+    def competing_terms(self, clinical: ClinicalModel, X: Any) -> NDArray:
+        """What the covariates give a model of the competing event: their lines and their curves."""
+        if self.follow_up.competing is None:
+            return np.empty((len(X), 0))
+        values = clinical.values(X)
+        return np.column_stack([values[:, clinical.blocks_ == 0], clinical.fit_.departure(values)])
 
-    def risks(self, train: NDArray, training_score: NDArray, score: NDArray) -> NDArray:
-        """Turn log relative hazards into risks, with Breslow's baseline from the training rows."""
-        # The people to be scored join as censored before everyone else, so they add no hazard.
-        time = np.append(np.zeros(len(score)), self.time[train] + 1)
-        event = np.append(np.zeros(len(score), bool), self.event[train])
-        risk = risk_by_horizon(time, event, np.append(score, training_score), self.horizon + 1)
-        return risk[: len(score)]
+    def risks(self, train: NDArray, test: NDArray, score: NDArray, terms: NDArray) -> NDArray:
+        """The test rows' risks, from everyone's log relative hazard and ``competing_terms``."""
+        model = RiskModel.fit(self.follow_up[train], score[train], terms[train])
+        return model.risks(score[test], terms[test], self.horizon, self.follow_up[test].entry)
 
 
 Outcome = BinaryOutcome | SurvivalOutcome

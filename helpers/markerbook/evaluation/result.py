@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
-from scipy.special import logit
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import expit
 
 from markerbook.errors import InputError
 from markerbook.evaluation.answer import Answer, Challenge, is_borderline, weakest
@@ -15,9 +15,16 @@ from markerbook.evaluation.fits import FinalFit
 from markerbook.evaluation.outcomes import Outcome
 from markerbook.evaluation.trial import Scores, mean_of
 from markerbook.methods.clinical import ClinicalModel
+from markerbook.methods.cox.absolute_risk import RiskModel
+from markerbook.methods.cox.hazards import checked_entries
 from markerbook.methods.folds import Split
 from markerbook.metrics.binary import Estimate
-from markerbook.metrics.calibration import DECISION_THRESHOLDS, calibration_table, net_benefit
+from markerbook.metrics.calibration import (
+    DECISION_THRESHOLDS,
+    calibration_slope,
+    calibration_table,
+    net_benefit,
+)
 from markerbook.metrics.paired_gain import Verdict, verdict
 from markerbook.metrics.permutation import PermutationTest, selection_stability
 
@@ -46,6 +53,7 @@ class Evaluation:
     null_gains: NDArray
     baseline_model: ClinicalModel
     challenges: list[Challenge]
+    baseline_risks: RiskModel | None = None
 
     @classmethod
     def _of(
@@ -81,6 +89,7 @@ class Evaluation:
             null_gains=np.array(null_gains, dtype=float),
             baseline_model=final.clinical,
             challenges=list(challenges),
+            baseline_risks=final.clinical_risks,
         )
 
     @property
@@ -176,14 +185,24 @@ class Evaluation:
         """1 if risks are as spread out as they should be, less if too extreme; mean of repeats."""
         if not self.has_risks:
             return np.nan
-        slopes = []
-        for _, repeat in self.predictions.groupby("repeat"):
-            risk = repeat["risk"].to_numpy().clip(1e-12, 1 - 1e-12)
-            linear = logit(risk) if self.horizon is None else np.log(-np.log1p(-risk))
-            if np.ptp(linear) == 0:
-                return np.nan
-            slopes.append(self.outcome.coefficients(linear[:, None], repeat["row"].to_numpy())[0])
+        slopes = [
+            calibration_slope(
+                repeat["risk"].to_numpy(),
+                self.outcome.observed(repeat["row"].to_numpy()),
+                horizon=self.horizon,
+            ).estimate
+            for _, repeat in self.predictions.groupby("repeat")
+        ]
         return float(np.mean(slopes))
+
+    def baseline_risk(self, X: Any, entry: ArrayLike | None = None) -> NDArray:
+        """The risks that the covariates' own model, fitted to everyone, gives to new people."""
+        score = self.baseline_model.decision_function(X)
+        if self.baseline_risks is None or self.horizon is None:
+            return expit(score)
+        entries = checked_entries(entry, self.outcome.entry is not None, len(score))
+        terms = self.outcome.competing_terms(self.baseline_model, X)
+        return self.baseline_risks.risks(score, terms, self.horizon, entries)
 
     def gain_over(self, other: "Evaluation") -> Estimate:
         """This model minus another, on the splits where both were fitted."""
@@ -204,9 +223,8 @@ class Evaluation:
 
     def calibration(self, n_bins: int = 10) -> pd.DataFrame:
         """Predicted beside observed risk of held-out people; an interval counts a person once."""
-        each = len(self.predictions) / self.predictions["row"].nunique()
         return calibration_table(
-            self._risks(), **self._followed(), n_bins=n_bins, times_predicted=each
+            self._risks(), **self._followed(), n_bins=n_bins, times_predicted=self._times_predicted
         )
 
     def decision_curve(self, prevalence: float | None = None) -> pd.DataFrame:
@@ -252,6 +270,10 @@ class Evaluation:
 
     def _mean(self, values: pd.Series) -> Estimate:
         return mean_of(values, self.folds)
+
+    @property
+    def _times_predicted(self) -> float:
+        return len(self.predictions) / self.predictions["row"].nunique()
 
     def _risks(self) -> pd.Series:
         if not self.has_risks:

@@ -1,7 +1,7 @@
 """Fitting a model with markers so that it has all that the clinical model has."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import reduce, wraps
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -89,7 +89,7 @@ def _add_rare_levels(
     model: Any, table: pd.DataFrame, without_rare: pd.DataFrame, rare: list[Any], y: Any
 ) -> None:
     """Left unpenalised, these would run to infinity. So they join last, under their prior."""
-    last = steps_of(model)[-1]
+    *before, last = steps_of(model)
     if not hasattr(last, "_set_effects"):
         return
     score = model.decision_function if hasattr(last, "classes_") else model.predict
@@ -102,5 +102,7 @@ def _add_rare_levels(
         lambda eta: likelihood_at(eta + offset),
     )
     last._set_effects(pd.Series(coef[1:] / spans, rare), coef[0])
+    if hasattr(last, "_relearn_risks"):
+        last._relearn_risks(reduce(lambda X, step: step.transform(X), before, table))
     if hasattr(last, "cutoff_"):
         last.cutoff_ = youden_cutoff(binary_outcome(y)[1], score(table))

@@ -55,8 +55,7 @@ def observed_over_expected(
     """The observed risk over the mean prediction: above 1, the predictions are too low."""
     predicted, people, horizon = _checked(risk, y, horizon)
     seen = cumulative_incidence(people, horizon, times_predicted).iloc[0]
-    error = np.sqrt(seen.risk * (1 - seen.risk) / seen.worth)
-    ratios = np.divide([seen.risk, error, seen.low, seen.high], predicted.mean() or np.nan)
+    ratios = seen[["risk", "standard_error", "low", "high"]] / (predicted.mean() or np.nan)
     return Estimate(*ratios.tolist())
 
 

@@ -98,6 +98,7 @@ def cumulative_incidence(y: Any, times: ArrayLike, times_counted: float = 1.0) -
     margin = np.sqrt(z2 * spread + z2**2 / 4)
     low, high = ((risk + z2 / 2 + side * margin) / (1 + z2) for side in (-1, 1))
     columns = {"risk": risk, "low": low.clip(0, risk), "high": high.clip(risk, 1), "worth": worth}
+    columns["standard_error"] = np.sqrt(spread / worth)
     counts = {"at_risk": still / times_counted, "events": summed(events) / times_counted}
     return pd.DataFrame(columns | counts, pd.Index(times, name="time"))
 

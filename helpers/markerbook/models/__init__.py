@@ -6,6 +6,7 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
     __name__,
     submod_attrs={
         "conversion": ["export", "model_json", "save_model"],
+        "hazards": ["Hazards"],
         "saved": ["SavedModel", "load_model"],
     },
 )

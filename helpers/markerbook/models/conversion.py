@@ -18,6 +18,7 @@ from markerbook.inputs import as_table
 from markerbook.log_odds import probability
 from markerbook.methods.adjusted import steps_of
 from markerbook.methods.clinical import ClinicalModel
+from markerbook.models.hazards import Hazards
 from markerbook.models.saved import LINEAR, LOG_HAZARD, LOG_ODDS, SavedModel, Term
 from markerbook.models.scikit_learn import input_columns, linear_view
 from markerbook.ranges import LEVELS, ranges_of
@@ -52,11 +53,13 @@ def export(
     missing: Sequence[str] = (),
     covariates: Sequence[Any] = (),
     case_share: float | None = None,
+    entry: str = "entry",
 ) -> SavedModel:
     """``features`` says how the training columns were made; ``labels`` names control and case.
 
     The inputs' ranges are those of the table ``training``, or else those that the estimator saw.
-    ``missing`` holds the training file's codes for a missing value.
+    ``missing`` holds the training file's codes for a missing value. With delayed entry,
+    ``entry`` names the column of new samples from which a horizon runs.
     """
     *steps, final = steps_of(model)
     method = type(final).__name__
@@ -80,10 +83,19 @@ def export(
     covariates = [*(name_of[column] for column in final.covariates_), *map(str, covariates)]
     if clinical is not None:
         covariates += map(str, clinical.terms_)
+    hazards, others, other_intercept = None, [], 0.0
+    if hasattr(final, "hazards_"):
+        hazards = Hazards.of(final.hazards_, entry, final.groups_)
+    if hazards and hazards.competing:
+        others = _linear_terms(final.competing_coef_, name_of)
+        other_intercept = final.competing_intercept_
     if clinical is not None and clinical.fit_.departure:
+        if others:
+            others, shift, _ = _with_curves(others, clinical, given, made)
+            other_intercept += shift
         terms, shift, added = _with_curves(terms, clinical, given, made)
         intercept, covariates = intercept + shift, [*covariates, *added]
-    used = {name for term in terms for name in term.features}
+    used = {name for term in terms + others for name in term.features}
     markers = map(name_of.get, getattr(final, "selected_markers_", final.columns_))
     preprocessing = {name: feature for name, feature in made.items() if name in used}
 
@@ -100,6 +112,9 @@ def export(
         cutoff=float(final.cutoff_) if hasattr(final, "cutoff_") else None,
         classes=final.classes_.tolist() if is_classifier else None,
         case_share=getattr(final, "case_share_", case_share) if has_odds else None,
+        hazards=hazards,
+        competing_terms=others,
+        competing_intercept=other_intercept,
         missing=list(missing),
         settings=_plain(final.get_params(deep=False)),
         provenance={"markerbook": __version__, **_plain(provenance or {})},
@@ -222,7 +237,11 @@ def _terms(model: Any, name_of: Mapping[Any, str]) -> list[Term]:
         return [Term(name_of[a], float(coef), name_of[b]) for a, coef, b in pairs] + [
             Term(name_of[column], float(coef)) for column, coef in model.covariate_coef_.items()
         ]
-    weights = zip(name_of.values(), model.coef_, strict=True)
+    return _linear_terms(model.coef_, name_of)
+
+
+def _linear_terms(coefs: Any, name_of: Mapping[Any, str]) -> list[Term]:
+    weights = zip(name_of.values(), coefs, strict=True)
     return [Term(name, float(coef)) for name, coef in weights if coef]
 
 

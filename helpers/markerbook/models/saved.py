@@ -9,11 +9,14 @@ from typing import Annotated, Any, Literal, get_args
 import msgspec
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from markerbook.errors import InputError, some_of
-from markerbook.inputs import as_table
+from markerbook.inputs import as_table, check_same_rows
 from markerbook.log_odds import class_probabilities, prevalence_shift
+from markerbook.methods.cox.hazards import BaselineHazards, checked_entries
+from markerbook.metrics.follow_up import FollowUp
+from markerbook.models.hazards import Hazards
 from markerbook.ranges import impossible, on_another_scale, scale_text
 from markerbook.tables.columns import Table, typed_frame
 from markerbook.tables.features import (
@@ -27,7 +30,7 @@ from markerbook.tables.features import (
 )
 
 FORMAT = "markerbook model"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MOST_BYTES = 100_000_000
 Score = Literal["log odds", "log relative hazard", "linear score"]
 LOG_ODDS, LOG_HAZARD, LINEAR = get_args(Score)
@@ -88,16 +91,23 @@ class SavedModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_onl
     cutoff: Finite | None = None
     classes: list[str | bool | int | float] | None = None
     case_share: Annotated[float, msgspec.Meta(gt=0, lt=1)] | None = None
+    hazards: Hazards | None = None
+    competing_terms: list[Term] = msgspec.field(default_factory=list)
+    competing_intercept: Finite = 0.0
     missing: list[str] = msgspec.field(default_factory=list)
     settings: dict[str, Any] = msgspec.field(default_factory=dict)
     provenance: dict[str, Any] = msgspec.field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        used = {name for term in self.terms for name in term.features}
+        used = {name for term in self.terms + self.competing_terms for name in term.features}
         if unknown := used - set(self.preprocessing):
             raise ValueError(f"its terms use {some_of(unknown)}, which 'preprocessing' lacks")
         if self.classes is not None and (len(self.classes) != 2 or self.cutoff is None):
             raise ValueError("a classifier needs two classes and a cutoff")
+        if self.hazards is not None and self.score != LOG_HAZARD:
+            raise ValueError(f"hazards need a score that is a {LOG_HAZARD}")
+        if self.competing_terms and not (self.hazards and self.hazards.competing):
+            raise ValueError("competing_terms need the competing event's hazards")
 
     @property
     def selected_markers_(self) -> list[str]:
@@ -113,17 +123,91 @@ class SavedModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_onl
         A column on another scale is refused, and a row with an impossible value scores NaN, with
         a warning. The columns in ``keep`` are not checked.
         """
+        return self._warned_scores(self._table_of(X), keep)
+
+    def predict_risk(
+        self, X: Any, horizon: float, entry: ArrayLike | None = None, keep: Collection[str] = ()
+    ) -> NDArray:
+        """Each sample's chance of the event within ``horizon``, before any competing event.
+
+        With delayed entry the horizon runs from ``entry``, by default a column of ``X``. The risk
+        is NaN where that stretch leaves the times that the model covers, or the score is NaN.
+        """
+        self.hazards_to(horizon)
+        check_same_rows(X, entry)
+        table = self._table_of(X)
+        return self.risks(table, horizon, entry, ~np.isnan(self._warned_scores(table, keep)))
+
+    def hazards_to(self, horizon: float) -> Hazards:
+        """The baseline hazards, if they give risks at this horizon."""
+        if self.score != LOG_HAZARD:
+            raise InputError(f"A horizon needs a time-to-event model, and {self.method} is none.")
+        if self.hazards is None:
+            raise InputError(
+                "This model holds no baseline hazards, so it ranks people but gives no risk by a "
+                "horizon. "
+                + (
+                    "It was saved before models held them: fit it and save it again."
+                    if self.format_version < 3
+                    else "Saving them takes at least five people with the event."
+                )
+            )
+        self.hazards.check(horizon)
+        return self.hazards
+
+    def risks(
+        self, table: Table, horizon: float, entry: ArrayLike | None = None, scored: Any = True
+    ) -> NDArray:
+        """``predict_risk`` without the checks of range; NaN in the rows that are not ``scored``."""
+        hazards, risks = self.hazards_to(horizon), np.full(len(table.frame), np.nan)
+        if entry is None and hazards.entry is not None:
+            if not match_columns([hazards.entry], table.frame.columns):
+                raise InputError(
+                    f"The table lacks the column '{hazards.entry}'. This model has delayed entry, "
+                    "and each sample's horizon runs from that time."
+                )
+            entry = readings(table, [Feature(hazards.entry)]).iloc[:, 0]
+        entries = checked_entries(entry, hazards.entry is not None, len(risks))
+        rows = np.flatnonzero(np.broadcast_to(scored, len(risks)))
+        scores = self._cause_scores(table.take(rows))[0][: 1 + bool(hazards.competing)]
+        risks[rows] = hazards.risks(scores, horizon, None if entries is None else entries[rows])
+        return risks
+
+    def with_hazards_from(self, table: Table, y: Any, entry: str | None = None) -> "SavedModel":
+        """This model with the baseline hazards of other people; ``entry`` names their column."""
+        seen = FollowUp.read(y)
+        scores = self._cause_scores(table)[0][: 1 + seen.of_competing().event.any()]
+        entry = entry or (self.hazards and self.hazards.entry) or "entry"
+        return self.with_hazards(Hazards.of(BaselineHazards.of(seen, scores), entry))
+
+    def with_hazards(self, hazards: Hazards | None) -> "SavedModel":
+        """The competing event's terms stay only if it has hazards."""
+        terms = self.competing_terms if hazards and hazards.competing else []
+        return msgspec.structs.replace(
+            self, format_version=FORMAT_VERSION, hazards=hazards, competing_terms=terms
+        )
+
+    @property
+    def columns(self) -> list[str]:
+        """Those that a table of new samples needs."""
+        entry = [self.hazards.entry] if self.hazards and self.hazards.entry else []
+        return list(dict.fromkeys([*(f.column for f in self.preprocessing.values()), *entry]))
+
+    def _table_of(self, X: Any) -> Table:
         frame = pd.DataFrame(as_table(X)).rename(columns=str, copy=False)
         if frame.columns.has_duplicates:
             raise InputError(f"Names repeat: {some_of(frame.columns[frame.columns.duplicated()])}.")
-        needed = match_columns((f.column for f in self.preprocessing.values()), frame.columns)
+        needed = match_columns(self.columns, frame.columns)
         table = typed_frame(
             frame[list(needed.values())].reset_index(drop=True), missing=self.missing
         )
         table.frame.index = pd.Index(f"row {row}" for row in frame.index)
+        return table
+
+    def _warned_scores(self, table: Table, keep: Collection[str]) -> NDArray:
         scores, _, reasons = self.checked_scores(table, keep)
         if faults := [f"{row} ({why})" for row, why in reasons.items() if why]:
-            warnings.warn(f"Not scored: {some_of(faults)}.", stacklevel=2)
+            warnings.warn(f"Not scored: {some_of(faults)}.", stacklevel=3)
         return scores
 
     def predict(self, X: Any) -> NDArray:
@@ -206,6 +290,10 @@ class SavedModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_onl
 
     def scores_and_gaps(self, table: Table) -> tuple[NDArray, pd.DataFrame]:
         """The scores, and for each sample which of the model's columns had to be filled in."""
+        scores, gaps = self._cause_scores(table)
+        return scores[0], gaps
+
+    def _cause_scores(self, table: Table) -> tuple[NDArray, pd.DataFrame]:
         features = list(self.preprocessing.values())
         measured = measured_values(table, features)
         values = finished_values(measured, features)
@@ -217,15 +305,22 @@ class SavedModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_onl
                 "no values to fill gaps with. Complete or remove those rows."
             )
         column = dict(zip(self.preprocessing, values.T, strict=True))
-        scores = np.full(len(values), float(self.intercept))
-        for term in self.terms:
-            scores += term.value(column)
+        scores = np.outer([self.intercept, self.competing_intercept], np.ones(len(values)))
+        for score, terms in zip(scores, (self.terms, self.competing_terms), strict=True):
+            for term in terms:
+                score += term.value(column)
         gaps = pd.DataFrame(np.isnan(measured), columns=[feature.column for feature in features])
         return scores, gaps.loc[:, ~gaps.columns.duplicated()]
 
     def to_json(self) -> str:
         content = msgspec.to_builtins(self)
-        for optional in ("case_share", "missing"):
+        for optional in (
+            "case_share",
+            "hazards",
+            "competing_terms",
+            "competing_intercept",
+            "missing",
+        ):
             if not content[optional]:
                 del content[optional]
         return json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False) + "\n"

@@ -27,6 +27,9 @@ if TYPE_CHECKING:
 @click.option("--quantity", help="The kind of value to read, if the table holds several.")
 @click.option("--keep", metavar="COLUMN", multiple=True, help="Score it whatever its range.")
 @click.option("--prevalence", type=float, help="The share of cases where the model is used.")
+@click.option(
+    "--horizon", type=float, metavar="T", help="Add `risk`, the chance of the event by T."
+)
 def predict(
     model: Path,
     table: str,
@@ -34,6 +37,7 @@ def predict(
     missing: str | None,
     keep: tuple[str, ...],
     prevalence: float | None,
+    horizon: float | None,
     **reading: Any,
 ) -> None:
     """Score the samples in TABLE with a saved MODEL, as CSV on standard output."""
@@ -43,10 +47,12 @@ def predict(
 
     saved = load_model(model)
     shift = 0.0 if prevalence is None else saved.shift_to(prevalence)
-    needed = {feature.column for feature in saved.preprocessing.values()}
+    if horizon is not None:
+        saved.hazards_to(horizon)
+    needed = set(saved.columns) if horizon else {f.column for f in saved.preprocessing.values()}
     codes = [*saved.missing, *codes_of(missing)]
     samples = read_samples(table, phenotypes, expected=needed, missing=codes, **reading)
-    columns, notes = predictions(saved, samples, keep, shift)
+    columns, notes = predictions(saved, samples, keep, shift, horizon)
     for note in [*samples.table.notes, *notes]:
         click.echo(note, err=True)
     text = StringIO()
@@ -57,10 +63,15 @@ def predict(
 
 
 def predictions(
-    model: "SavedModel", samples: "SampleTable", keep: Collection[str] = (), shift: float = 0.0
+    model: "SavedModel",
+    samples: "SampleTable",
+    keep: Collection[str] = (),
+    shift: float = 0.0,
+    horizon: float | None = None,
 ) -> tuple[dict[str, list[Any]], list[str]]:
     """The columns to print, and notes. Where a sample has no score, the last says why."""
     import numpy as np
+    import pandas as pd
     from msgspec.structs import replace
 
     from markerbook.log_odds import probability
@@ -81,15 +92,18 @@ def predictions(
     is_sparse = (gaps.loc[:, gaps.columns.isin(model.markers)].mean(axis=1) > 0.5).to_numpy()
     reasons = reasons.mask(is_sparse, "most of the model's markers are missing")
     unscored = (reasons != "").to_numpy()
+    if horizon is not None:
+        results["risk"] = model.risks(samples.table, horizon, scored=~unscored)
+        reasons = _with_uncovered(reasons, np.isnan(results["risk"]) & ~unscored, model, horizon)
     columns = {"row": list(range(1, len(frame) + 1))}
     if samples.id_column is not None:
         is_taken = samples.id_column in (*results, "n_filled", "reason")
         ids = list(map(spreadsheet_safe, frame[samples.id_column].fillna("").tolist()))
         columns = {"id" if is_taken else samples.id_column: ids}
     for name, values in results.items():
-        columns[name] = np.ma.array(values, mask=unscored).tolist()
+        columns[name] = np.ma.array(values, mask=unscored | pd.isna(values)).tolist()
     columns["n_filled"] = gaps.sum(axis=1).tolist()
-    if unscored.any():
+    if (reasons != "").any():
         columns["reason"] = list(map(spreadsheet_safe, reasons))
 
     notes = []
@@ -98,4 +112,16 @@ def predictions(
     if unscored.any():
         faults = (f"{row}, as {why}" for row, why in reasons[unscored].items())
         notes.append(f"Not scored: {some_of(faults)}.")
+    if len(uncovered := reasons[(reasons != "") & ~unscored]):
+        notes.append(f"No risk for {some_of(uncovered.index)}, as {uncovered.iloc[0]}.")
     return columns, notes
+
+
+def _with_uncovered(reasons: Any, uncovered: Any, model: "SavedModel", horizon: float) -> Any:
+    """With delayed entry, a risk needs hazards from a sample's entry to its horizon."""
+    hazards = model.hazards_to(horizon)
+    first, last = hazards.span
+    why = f"a risk within {horizon:g} needs '{hazards.entry}' from {first:g} to {last - horizon:g}"
+    if uncovered.any() and (uncovered | (reasons != "")).all():
+        raise InputError(f"No sample lies within the model's follow-up: {why}.")
+    return reasons.mask(uncovered, why)

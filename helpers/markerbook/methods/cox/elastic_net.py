@@ -10,6 +10,7 @@ from sklearn.utils import Tags
 from markerbook.inputs import check_same_rows, covariate_mask
 from markerbook.methods.adjusted import with_text_covariates
 from markerbook.methods.base import LinearScore
+from markerbook.methods.cox.absolute_risk import AbsoluteRiskMixin
 from markerbook.methods.cox.path import CoxProblem, checked_l1_ratios, checked_lambdas
 from markerbook.methods.cox.tuning import Tuning, cross_validate
 from markerbook.methods.folds import event_strata, stratified_folds
@@ -18,11 +19,12 @@ from markerbook.metrics.concordance import concordance
 from markerbook.metrics.follow_up import FollowUp, outcome_columns
 
 
-class CoxElasticNet(LinearScore):
+class CoxElasticNet(AbsoluteRiskMixin, LinearScore):
     """A penalised Cox model; ``y`` is a table with the columns ``time`` and ``event``.
 
     With a column ``entry``, a person is at risk only after it. People marked in a column
-    ``competing`` are censored, so the model is of the event's cause-specific hazard.
+    ``competing`` are censored, so the model is of the event's cause-specific hazard. They get a
+    model of their own, and ``predict_risk`` combines the two.
 
     ``l1_ratio`` runs from 0 (ridge) to 1 (lasso), and ``penalty`` is glmnet's lambda: see
     ``cox_path``. The columns named in ``covariates`` are not penalised. If ``penalty`` is None, or
@@ -76,6 +78,7 @@ class CoxElasticNet(LinearScore):
 
         (self.coef_,) = problem.path(self.l1_ratio_, np.array([self.penalty_]))
         self.intercept_ = -float(problem.columns.mean @ self.coef_)
+        self._learn_risks(X, follow_up, self.penalty_ == 0, groups)
         return self
 
     def predict(self, X: Any) -> NDArray:
