@@ -1,7 +1,6 @@
 """Reads the built book in Chromium: ``make book``, then ``make test OPTIONS=tests/site``."""
 
 import csv
-import shutil
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -9,19 +8,13 @@ from urllib.parse import unquote, urlsplit
 
 import pytest
 import yaml
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from markerbook.locations import build_folder, sources_root
 
 HTML = build_folder() / "html"
 CONTENTS = yaml.safe_load((sources_root() / "_toc.yml").read_text())
 PAGES = [CONTENTS["root"], *(c["file"] for part in CONTENTS["parts"] for c in part["chapters"])]
-QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-]
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
@@ -36,16 +29,6 @@ def site():
         threading.Thread(target=server.serve_forever).start()
         yield f"http://127.0.0.1:{server.server_port}/"
         server.shutdown()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = next(
-        filter(None, map(shutil.which, ["google-chrome", "chromium", "chromium-browser"])), None
-    )
-    assert path, "These tests need Chromium or Chrome on the PATH."
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
 
 @pytest.fixture
