@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 
 from markerbook import CoxElasticNet, evaluate
 from markerbook.errors import InputError
-from markerbook.evaluation.at_horizon import at_horizon
+from markerbook.evaluation import horizon_performance
 from markerbook.methods.cox import hazards
 from markerbook.methods.cox.hazards import BaselineHazards
 from markerbook.metrics.follow_up import FollowUp
@@ -80,7 +80,7 @@ def test_held_out_risks_are_calibrated_only_if_death_is_named():
     X, y, _ = planted(3_000)
     model, settings = CoxElasticNet(penalty=0.002, covariates=["age"]), {"challenges": False}
     result = evaluate(model, X, y, horizon=10, n_repeats=1, **settings)
-    found, bins = at_horizon(result), result.calibration(5)
+    found, bins = horizon_performance(result), result.calibration(5)
     assert found.observed_over_expected.estimate == pytest.approx(1, abs=0.05)
     assert result.calibration_slope == pytest.approx(1, abs=0.2)
     assert_allclose(bins.predicted, bins.observed, atol=0.04)

@@ -7,6 +7,7 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
     submod_attrs={
         "candidates": ["PICKED", "candidate_models", "compare"],
         "answer": ["Challenge"],
+        "at_horizon": ["horizon_performance"],
         "challenges": ["second_cohort"],
         "fits": ["parallel_map"],
         "result": ["Evaluation"],

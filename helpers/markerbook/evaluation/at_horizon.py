@@ -32,7 +32,7 @@ class AtHorizon:
     observed_over_expected: Estimate
 
 
-def at_horizon(evaluation: Evaluation) -> AtHorizon:
+def horizon_performance(evaluation: Evaluation) -> AtHorizon:
     """The time-dependent AUC and the Brier score, as means over the held-out folds.
 
     Censoring is weighed once, in the whole cohort, since no model has a part in that.

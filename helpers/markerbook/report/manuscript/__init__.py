@@ -8,6 +8,7 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "figures": ["flow_figure", "incidence_figure", "roc_figure"],
         "identity": ["cohort_facts"],
         "model_table": ["terms"],
+        "risks": ["horizon_table", "observed_text", "risk_meaning"],
         "tables": [
             "checks",
             "columns_csv",

@@ -96,7 +96,8 @@ def _competing(cohort: Cohort) -> str:
     return (
         f" A competing event ({competing_name(cohort)}) ended the follow-up of "
         f"{count_text(cohort.y['competing'].sum())}. Each cause had its own Cox model: the C index "
-        "describes the event's cause-specific hazard, and risks are cumulative incidences."
+        "describes the event's cause-specific hazard, and risks are cumulative incidences. The "
+        "competing event's model used the same covariates and no further markers."
     )
 
 
@@ -165,6 +166,9 @@ def _measures(cohort: Cohort, contest: Contest) -> str:
         f"The held-out {picked.metric} was compared with that of {baseline} on the same folds, "
         "with Nadeau and Bengio's 95% intervals. Held-out risks were assessed by a calibration "
         f"plot, the calibration slope and a decision curve{horizon}."
+    ) + bool(horizon) * (
+        " Observed risks were Aalen and Johansen's estimates. The time-dependent AUC and the Brier "
+        "score at that time were weighted by the inverse probability of censoring."
     )
 
 
