@@ -34,7 +34,7 @@ def manuscript_docx(
     document.add_heading(writer.clean(title), 0)
     for section, texts in prose.items():
         document.add_heading(section)
-        for text in texts:
+        for text in filter(str.strip, texts):
             writer.prose(text)
     document.add_heading("Tables").paragraph_format.page_break_before = True
     for number, grid in enumerate((each for each in exhibits if isinstance(each, Grid)), 1):
