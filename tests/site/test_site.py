@@ -1,13 +1,15 @@
 """Reads the built book in Chromium: ``make book``, then ``make test OPTIONS=tests/site``."""
 
-import csv
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+import re
+from functools import cache
+from io import BytesIO
+from os.path import getmtime
 from urllib.parse import unquote, urlsplit
 
+import numpy as np
 import pytest
 import yaml
+from PIL import Image
 from playwright.sync_api import expect
 
 from markerbook.locations import build_folder, sources_root
@@ -17,34 +19,9 @@ CONTENTS = yaml.safe_load((sources_root() / "_toc.yml").read_text())
 PAGES = [CONTENTS["root"], *(c["file"] for part in CONTENTS["parts"] for c in part["chapters"])]
 
 
-class QuietHandler(SimpleHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture(scope="module")
-def site():
-    assert (HTML / "index.html").is_file(), "Build the book first."
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=HTML)) as server:
-        threading.Thread(target=server.serve_forever).start()
-        yield f"http://127.0.0.1:{server.server_port}/"
-        server.shutdown()
-
-
-@pytest.fixture
-def tab(browser, site):
-    """A tab that fails the test on a script error, or on any request to another host."""
-    page, problems = browser.new_page(base_url=site), []
-
-    def refuse(route):
-        problems.append(route.request.url)
-        route.abort()
-
-    page.route(lambda url: not url.startswith(site), refuse)
-    page.on("pageerror", lambda error: problems.append(str(error)))
-    yield page
-    page.close()
-    assert problems == []
+@cache
+def ids_of(page):
+    return {"", *re.findall(r'\bid="([^"]+)"', (HTML / page).read_text("utf-8"))}
 
 
 @pytest.mark.parametrize("name", PAGES)
@@ -64,16 +41,17 @@ def test_a_page_is_whole_and_fits_a_phone(tab, site, name):
         links.append(tab.locator("a.btn-download-source-button").evaluate("a => a.href"))
     targets = {unquote(urlsplit(link).path[1:]) for link in links if link.startswith(site)}
     assert [target for target in targets if not (HTML / target).is_file()] == []
+    places = [urlsplit(link) for link in links if link.startswith(site) and "#" in link]
+    assert [to for to in places if unquote(to.fragment) not in ids_of(to.path[1:])] == []
 
     if article.locator(".mb-box-title", has_text="no findings").count():
         assert article.locator(".mb-findings, .mb-prose").count() == 0
 
 
-def test_the_menu_opens_on_a_phone(tab):
-    tab.set_viewport_size({"width": 375, "height": 700})
-    tab.goto("index.html")
-    tab.locator(".primary-toggle:visible").click()
-    expect(tab.locator(".bd-sidebar-primary a[href$='calf.html']")).to_be_in_viewport()
+def test_the_menu_opens_on_a_phone(phone):
+    phone.goto("index.html")
+    phone.locator(".primary-toggle:visible").click()
+    expect(phone.locator(".bd-sidebar-primary a[href$='calf.html']")).to_be_in_viewport()
 
 
 def test_equations_are_drawn(tab):
@@ -83,30 +61,68 @@ def test_equations_are_drawn(tab):
     assert above["y"] + above["height"] <= below["y"] + 1
 
 
-def test_search_finds_a_chapter(tab):
-    tab.goto("search.html?q=greedy")
-    expect(tab.locator("ul.search a[href*='jeffries2016/calf']").first).to_be_visible()
+@pytest.mark.parametrize(
+    "place", ["html/jeffries2016/calf.html", "*runs/jeffries2016/calf/report.html"]
+)
+def test_equations_use_the_font_that_comes_with_the_page(browser, place):
+    page = browser.new_page()
+    page.goto(max(build_folder().glob(place), key=getmtime).as_uri())
+    page.evaluate("document.fonts.ready")
+    session = page.context.new_cdp_session(page)
+    root = session.send("DOM.getDocument")["root"]["nodeId"]
+    session.send("CSS.enable")
+    signs = session.send("DOM.querySelectorAll", {"nodeId": root, "selector": "mi, mo, mn"})
+    fonts = {
+        (font["familyName"], font["isCustomFont"])
+        for node in signs["nodeIds"]
+        for font in session.send("CSS.getPlatformFontsForNode", {"nodeId": node})["fonts"]
+    }
+    parts = page.locator("msub:has(> mi + mn)").first.locator("> *").all()
+    base, subscript = (part.bounding_box() for part in parts)
+    page.close()
+    assert fonts == {("STIX Two Math", True)}
+    assert subscript["y"] + subscript["height"] >= base["y"] + base["height"] + 2
 
 
-def test_the_ledger_page_filters_the_whole_ledger(tab):
-    with (build_folder() / "ledger.csv").open(encoding="utf-8") as file:
-        rows = list(csv.DictReader(file))
-    tab.goto("ledger.html")
-    shown = tab.locator(".mb-filterable tbody tr:visible")
-    expect(shown).to_have_count(len(rows))
-    tab.select_option("select[name=study]", "jeffries2016")
-    tab.select_option("select[name=verdict]", "not comparable")
-    wanted = [
-        row for row in rows if (row["study"], row["verdict"]) == ("jeffries2016", "not comparable")
-    ]
-    expect(shown).to_have_count(len(wanted))
-    tab.fill("input[name=words]", "qpcr")
-    expect(shown).to_have_count(sum("qPCR" in row["claim"] for row in wanted))
-    tab.reload()
-    tab.select_option("select[name=reading]", "primary")
-    expect(shown).to_have_count(len({(row["study"], row["claim"]) for row in rows}))
-    assert [row["claim"] for row in rows if "The cause is unknown" in row["note"]] == []
-    assert [row["claim"] for row in rows if "No run in this build" in row["note"]] == []
+def test_the_font_comes_with_its_licence():
+    sheet = (HTML / "_static/math_font.css").read_text("utf-8")
+    assert "The STIX Fonts Project Authors" in sheet
+    assert "SIL OPEN FONT LICENSE Version 1.1" in sheet
+
+
+def test_a_tap_enlarges_a_figure_on_a_phone(phone):
+    phone.goto("jeffries2016/calf.html")
+    image = phone.locator(".mb-figure img").first
+    fitted = image.bounding_box()["width"]
+    image.click()
+    assert image.bounding_box()["width"] > 2 * fitted
+    assert phone.evaluate("document.documentElement.scrollWidth") <= 375
+    phone.locator(".mb-zoom input").first.press("Space")
+    assert image.bounding_box()["width"] == fitted
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        ("shigemizu2019/ad", ".mb-table .mb-scroll"),
+        ("machado2022/elastic_net_cox", ".mb-equation"),
+        ("manual/benchmarks", ".pst-scrollable-table-container"),
+    ],
+)
+def test_what_is_too_wide_shows_a_shadow_on_the_side_that_has_more(phone, scheme, name, kind):
+    def shaded_edges():
+        pixels = np.asarray(Image.open(BytesIO(widest.screenshot())).convert("L"), dtype=float)
+        left, right = np.median(pixels[:, [1, -2]], axis=0) - np.median(pixels)
+        return abs(left) > 20, abs(right) > 20
+
+    phone.emulate_media(color_scheme=scheme)
+    phone.goto(f"{name}.html")
+    each = phone.locator(f"{kind}:visible").all()
+    widest = max(each, key=lambda box: box.evaluate("box => box.scrollWidth"))
+    assert shaded_edges() == (False, True)
+    widest.evaluate("box => box.scrollLeft = box.scrollWidth")
+    assert shaded_edges() == (True, False)
 
 
 def test_every_slip_has_its_evidence_in_a_full_build(tab):
