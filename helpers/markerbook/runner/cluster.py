@@ -74,7 +74,8 @@ def map_on_cluster(
             del packed
         futures = client.map(_fit, range(len(items)), work=work, version=software(), pure=False)
         try:
-            yield from (future.result() for future in futures)
+            while futures:  # One that is let go is not computed again when its worker is lost.
+                yield futures.pop(0).result()
         except CancelledError:
             raise MarkerbookError("The scheduler went away or cancelled the fits.") from None
         except KilledWorker:
