@@ -1,6 +1,6 @@
 """Work on a large table a slab of columns at a time, so that no step copies all of it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,9 +16,30 @@ def slabs(n_rows: int, n_columns: int) -> list[slice]:
     return [slice(start, start + step) for start in range(0, max(n_columns, 1), step)]
 
 
-def by_slabs(function: Callable[[pd.DataFrame], Any], table: pd.DataFrame) -> Any:
-    """``function(table)``, where that gives a value or a row for each column on its own."""
-    return pd.concat([function(table.iloc[:, part]) for part in slabs(*table.shape)])
+def slabs_of(table: pd.DataFrame, columns: Sequence[Any] | None = None) -> Iterator[pd.DataFrame]:
+    """The table, or these ``columns`` of it, in pieces."""
+    if columns is None:
+        return (table.iloc[:, part] for part in slabs(*table.shape))
+    positions = table.columns.get_indexer(columns)
+    return (table.iloc[:, as_slice(positions[part])] for part in slabs(len(table), len(columns)))
+
+
+def by_slabs(
+    function: Callable[[pd.DataFrame], Any],
+    table: pd.DataFrame,
+    columns: Sequence[Any] | None = None,
+) -> Any:
+    """``function(table[columns])``, where that gives a value or a row for each column alone."""
+    return pd.concat(list(map(function, slabs_of(table, columns))))
+
+
+def column_medians(values: NDArray) -> NDArray:
+    """Of the values that are not NaN. One sort is much faster than ``np.nanmedian``."""
+    if not len(values):
+        return np.full(values.shape[1], np.nan)
+    ordered = np.sort(np.ascontiguousarray(values.T))
+    known, each = np.sum(~np.isnan(ordered), axis=1), np.arange(len(ordered))
+    return (ordered[each, (known - 1) // 2] + ordered[each, known // 2]) / 2
 
 
 def as_slice(positions: NDArray) -> slice | NDArray:

@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from markerbook.columnwise import column_medians
+
 FEWEST_SHOWN = 5
 FEW = f"fewer than {FEWEST_SHOWN}"
 
@@ -40,7 +42,7 @@ def common_labels(labels: pd.Series, people: ArrayLike | None = None) -> set:
 
 def rests_on_few(values: pd.DataFrame, people: ArrayLike | None = None) -> pd.Series:
     """For each column, whether all but a few people have no value or the same one."""
-    differs = values.notna() & values.ne(values.median())
+    differs = values.notna() & values.ne(column_medians(values.to_numpy(float)))
     if people is not None:
         differs = differs.groupby(np.asarray(people)).any()
     return differs.sum() < FEWEST_SHOWN

@@ -60,7 +60,7 @@ def test_a_covariate_is_tried_beside_the_others(followed, asked):
 
 def test_the_partial_correlation_is_that_of_the_residuals(people):
     values = people[["m0", "m1"]].mask(people[["m0", "m1"]] > 10)
-    found = leaks._regression(values, people.m2.to_numpy(), people[["age"]])[0]
+    found = leaks._Regression(people.m2.to_numpy(), people[["age"]]).fit(values.to_numpy())[0]
     for r, (_, column) in zip(found, values.items(), strict=True):
         rows = people[column.notna()]
         rest = [

@@ -41,8 +41,8 @@ from markerbook.tables.features import (
 )
 
 FEWEST_PER_CLASS = 15
-MOST_SAMPLES = 50_000
-MOST_MARKERS = 60_000
+MOST_SAMPLES = 1_000_000
+MOST_MARKERS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -203,9 +203,11 @@ def _assemble(
     doubts += _telling_covariates(baseline, clinical, event, times, kept, entry)
     unused = table.frame[[c for c, why in reasons.items() if why == leaks.CLINICAL]]
     known = pd.concat([baseline, unused.select_dtypes("number").astype(float)], axis=1)
-    measured = design_table(table, marker_features(table, candidates, (), cycles))
+    as_measured = marker_features(table, candidates, (), cycles)
+    measured = design_table(table, as_measured)
     trusted = set(candidates) if named else kept
     verdicts = judge(measured, event, times, known, signs, trusted, max_missing, groups, entry)
+    del measured  # A large cohort has room for one such copy at a time.
     doubts += verdicts.doubts
     reasons |= verdicts.left_out
     chosen = [column for column in candidates if column not in reasons]
@@ -214,17 +216,19 @@ def _assemble(
     strict += roles.times
     controls = [c for c in roles.controls if table.frame[c].dtype.kind in "iuf" and c not in strict]
     read = readings(table, map(Feature, [*strict, *chosen, *controls]))
-    suspect = read.drop(columns=list(kept), errors="ignore")
-    doubts += values.code_doubts(suspect, strict, cycles, table.frame)
+    doubts += values.code_doubts(read, strict, cycles, table.frame, kept)
     _check_size(len(table.frame), chosen, reasons)
     if clashes := clinical.keys() & set(chosen):
         raise InputError(f"A marker and a category are both called {some_of(clashes)}. Rename one.")
     logged = [column for column in chosen if column not in cycles and log is not False]
-    logged = values.raw_concentrations(read[logged]) if log is None else logged
-    features = clinical | marker_features(table, chosen, logged, cycles)
+    logged = values.raw_concentrations(read, logged) if log is None else logged
+    del read
+    features = clinical | {column: as_measured[column] for column in chosen}
+    features |= marker_features(table, logged, logged, cycles)
     X = design_table(table, features)
-    doubts += [] if repeated else repeats.copied_rows(X[chosen], groups)
-    labels, n_twins = repeats.join_twins(X[chosen], groups)
+    markers = X.iloc[:, len(clinical) :]
+    doubts += [] if repeated else repeats.copied_rows(markers, groups)
+    labels, n_twins = repeats.join_twins(markers, groups)
     return Cohort(
         X, y, list(clinical), labels, roles, coding, table, samples.id_column, features,
         left_out, reasons, list(verdicts.giveaways), verdicts.strength[chosen], n_twins, given,

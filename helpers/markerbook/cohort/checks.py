@@ -8,6 +8,7 @@ from scipy.stats import chi2_contingency
 from markerbook.cohort import leaks
 from markerbook.cohort.assembly import Cohort
 from markerbook.cohort.markers import CONTROL_PROBE
+from markerbook.columnwise import by_slabs
 from markerbook.errors import some_of
 from markerbook.privacy import FEW, common_labels, count_text
 from markerbook.tables.features import RARE_LEVELS, label_keys
@@ -121,15 +122,15 @@ def _batch(cohort: Cohort, column: str) -> Check:
 
 
 def _gaps(cohort: Cohort) -> Check:
-    gaps = cohort.X.isna()
+    gaps = by_slabs(lambda part: part.isna().sum(), cohort.X)
     n_below, n_above = (
         sum(len(rows) for column, rows in limit.items() if column in cohort.X)
         for limit in (cohort.table.below_limit, cohort.table.above_limit)
     )
     found = "No value is missing."
-    if n_gaps := gaps.to_numpy().sum():
+    if n_gaps := gaps.sum():
         found = f"Gaps, which take the training fold's median: {count_text(n_gaps)} of "
-        found += f"{gaps.size:,} values."
+        found += f"{cohort.X.size:,} values."
     if rare := sorted({f.column for f in cohort.features.values() if RARE_LEVELS in f.levels}):
         found += f" Levels of {some_of(rare)} with {FEW} people count as gaps."
     if n_below:
@@ -138,7 +139,7 @@ def _gaps(cohort: Cohort) -> Check:
         found += f" Under a detection limit, and set to {bound}: {count_text(n_below)}."
     if n_above:
         found += f" Above a limit, and set to a high bound: {count_text(n_above)}."
-    shares = gaps[cohort.covariates].mean()
+    shares = gaps[cohort.covariates] / len(cohort.X)
     if patchy := shares.index[shares > 0.2].tolist():
         found += f" The baseline is weakened by the many gaps in {some_of(patchy)}."
     return Check("Missing values", not patchy, found)
@@ -147,7 +148,8 @@ def _gaps(cohort: Cohort) -> Check:
 def _skew(cohort: Cohort) -> Check:
     values = cohort.markers
     logged = [name for name in values if cohort.features[name].log2]
-    found = f"{(values.skew() > SKEWED).mean():.0%} of markers have a skewness above {SKEWED:g}."
+    is_skewed = by_slabs(pd.DataFrame.skew, values) > SKEWED
+    found = f"{is_skewed.mean():.0%} of markers have a skewness above {SKEWED:g}."
     if logged:
         which = "every marker" if len(logged) == values.shape[1] else some_of(logged)
         return Check("Scale", True, f"log2 was taken of {which}. After that, {found}")

@@ -77,7 +77,7 @@ def join(table: Table, extra: Table, sample_id: str | None) -> tuple[Table, str,
     marks = extra.take(rows)
     joined = replace(
         table,
-        frame=pd.concat([table.frame, added], axis=1),
+        frame=pd.concat([table.frame, added], axis=1, copy=False),
         notes=notes,
         below_limit=marks.below_limit | table.below_limit,
         above_limit=marks.above_limit | table.above_limit,
@@ -137,6 +137,8 @@ def _key_columns(table: Table, sample_id: str | None) -> list[str]:
 def _keys(ours: pd.Series, theirs: pd.Series) -> tuple[pd.Series, pd.Series]:
     a, b = label_keys(ours.dropna()), label_keys(theirs.dropna())
     best = a, b
+    if _n_shared(a, b) == min(a.nunique(), b.nunique()):
+        return best
     for pattern, replacement in _CHANGES:
         changed = [ids.str.replace(pattern, replacement, regex=True) for ids in (a, b)]
         if [ids.nunique() for ids in changed] == [a.nunique(), b.nunique()]:

@@ -1,14 +1,16 @@
 """Signs that a column is no marker: its name, its form, and what it tells of the outcome."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import betainc
 
+from markerbook.columnwise import by_slabs, slabs_of
 from markerbook.metrics.binary import column_aucs
+from markerbook.metrics.ranks import column_ranks
 from markerbook.tables.names import is_id_name
 
 GIVES_AWAY = 0.98  # a single column's AUC, which few true markers reach
@@ -64,13 +66,14 @@ def signs_by_name(
     One word inside a longer name, as in "High mobility group box 1", says nothing. Nor does a word
     that many columns share, as in "index 1", "index 2": it names a panel.
     """
-    words = {c: [w for w in words_of(c) if not _FILLER.fullmatch(w)] for c in columns}
+    spelled = {column: words_of(column) for column in columns}
+    words = {c: [w for w in spelled[c] if not _FILLER.fullmatch(w)] for c in columns}
     counts = pd.Series([word for each in words.values() for word in set(each)]).value_counts()
     common = set(counts.index[counts > max(10, len(words) / 10)])
     own = [rare for name in outcomes if (rare := set(words_of(name)) - common)]
     signs = {}
     for column, parts in words.items():
-        repeated = {w for outcome in own if outcome <= set(words_of(column)) for w in outcome}
+        repeated = {w for outcome in own if outcome <= set(spelled[column]) for w in outcome}
         known = _WORDS | {OUTCOME_LIKE: _WORDS[OUTCOME_LIKE] | repeated} if repeated else _WORDS
         found = [next((r for r in known if w in known[r] and w not in common), "") for w in parts]
         if is_id_name(column):
@@ -82,21 +85,24 @@ def signs_by_name(
     return signs
 
 
-def reasons_by_form(values: pd.DataFrame) -> dict[str, str]:
+def reasons_by_form(values: pd.DataFrame, columns: Sequence[str]) -> dict[str, str]:
     """Whole numbers that count rows, or that code groups unless the whole panel does."""
-    numbers, n = values.to_numpy(), len(values)
-    is_whole = ((numbers == np.rint(numbers)) | np.isnan(numbers)).all(axis=0)
-    whole = values.loc[:, is_whole]
-    distinct = whole.nunique()
-    is_code = distinct <= (MOST_CODES if is_whole.mean() < 0.5 else 2)
-    codes = whole.columns[is_code] if is_code.sum() < values.shape[1] / 2 else []
-    unique = whole.loc[:, distinct == n]
+    distinct, n = by_slabs(_distinct_if_whole, values, columns), len(values)
+    is_code = distinct <= (MOST_CODES if len(distinct) < len(columns) / 2 else 2)
+    codes = distinct.index[is_code] if is_code.sum() < len(columns) / 2 else []
+    unique = values[distinct.index[distinct == n]]
     steps, spacing = unique.diff().iloc[1:], np.diff(np.sort(unique, axis=0), axis=0)
     is_id = (steps > 0).all() | (steps < 0).all()
     # Measurements are not evenly spaced, and in so narrow a range some would be equal.
     is_id |= (spacing == spacing.min(axis=0)).mean(axis=0) > 0.7
     is_id |= spacing.sum(axis=0) < n**2 / 30
     return dict.fromkeys(codes, CODES) | dict.fromkeys(unique.columns[is_id], IDENTIFIER)
+
+
+def _distinct_if_whole(values: pd.DataFrame) -> pd.Series:
+    numbers = values.to_numpy()
+    is_whole = ((numbers == np.rint(numbers)) | np.isnan(numbers)).all(axis=0)
+    return values.loc[:, is_whole].nunique().astype(int)
 
 
 def separation(values: pd.DataFrame, event: NDArray) -> pd.Series:
@@ -110,7 +116,7 @@ def separation(values: pd.DataFrame, event: NDArray) -> pd.Series:
 def is_related(values: pd.DataFrame, event: NDArray, time: NDArray | None) -> pd.Series:
     """Whether a column goes with the outcome closely enough for a model to take it up."""
     targets = [event] if time is None else [event, time]
-    chances = [_regression(values.rank(), _ranks(target))[1] for target in targets]
+    chances = [_Regression(_ranks(target)).fit(column_ranks(values))[1] for target in targets]
     return pd.Series(np.min(chances, axis=0) < 0.01, values.columns)
 
 
@@ -120,75 +126,91 @@ def giveaways(
     time: NDArray | None,
     clinical: pd.DataFrame,
     entry: NDArray | None = None,
+    strength: pd.Series | None = None,
 ) -> dict[str, str]:
     """The columns that tell the outcome or its time, alone or once ``clinical`` is taken out.
 
     Age at diagnosis is of the second kind: less the age at entry, it is the follow-up.
     ``time`` runs from any ``entry``, so that a marker may follow age without being suspected.
+    ``strength`` is the columns' ``separation``, if that is known.
     """
-    gaps = values.isna()
-    gaps = gaps.loc[:, gaps.any()]
-    found = dict.fromkeys(gaps.columns[separation(gaps, event) >= GAPS_GIVE_AWAY], GAPS_GIVEAWAY)
-    chance = BY_CHANCE / max(values.shape[1], 1)
-    if time is not None:
-        is_bounded = _is_bounded_by(values, time)
-        if entry is not None:
-            is_bounded |= _is_bounded_by(values.sub(entry, axis=0), time)
-            clinical = clinical.assign(**{" entry": entry})
-        found |= dict.fromkeys(values.columns[is_bounded], TIME_GIVEAWAY)
-        for rows in (np.ones(len(time), bool), event):
-            for view in _views(values[rows], time[rows], clinical[rows], chance):
-                r, p, _ = _regression(view.rank(), _ranks(time[rows]))
+    strength = separation(values, event) if strength is None else strength
+    chance, found = BY_CHANCE / max(values.shape[1], 1), {}
+    if entry is not None:
+        clinical = clinical.assign(**{" entry": entry})
+    # The time is tried in everyone, and in those with the event.
+    timed = [
+        (rows, _Regression(_ranks(time[rows])), _Regression(time[rows], clinical[rows]))
+        for rows in (slice(None), event)
+        if time is not None
+    ]
+    on_event, both = _Regression(event, clinical), min(event.sum(), (~event).sum()) >= 5
+    for part in slabs_of(values):
+        gaps, names, alone = part.isna().to_numpy(), part.columns, strength[part.columns]
+        # For a column of yes and no, the AUC is a difference of two shares.
+        apart = np.abs(gaps[event].mean(axis=0) - gaps[~event].mean(axis=0)) if both else 0 * alone
+        found |= dict.fromkeys(names[0.5 + apart / 2 >= GAPS_GIVE_AWAY - 1e-12], GAPS_GIVEAWAY)
+        if time is not None:
+            is_bounded = _is_bounded_by(part, time)
+            if entry is not None:
+                is_bounded |= _is_bounded_by(part.sub(entry, axis=0), time)
+            found |= dict.fromkeys(names[is_bounded], TIME_GIVEAWAY)
+        for rows, on_ranks, on_time in timed:
+            for view in (part[rows], on_time.less_given(part[rows], chance)):
+                r, p, _ = on_ranks.fit(column_ranks(view))
                 follows = (r >= FOLLOWS_TIME) & (p < chance)
                 found |= dict.fromkeys(view.columns[follows], TIME_GIVEAWAY)
-    alone = separation(values, event)
-    found |= dict.fromkeys(values.columns[alone >= GIVES_AWAY], GIVEAWAY)
-    # A marker just short of the limit could cross it by luck, whatever is taken out.
-    for view in _views(values.loc[:, alone < 0.95], event, clinical, chance)[1:]:
+        found |= dict.fromkeys(names[alone >= GIVES_AWAY], GIVEAWAY)
+        # A marker just short of the limit could cross it by luck, whatever is taken out.
+        view = on_event.less_given(part.loc[:, alone < 0.95], chance)
         found |= dict.fromkeys(view.columns[separation(view, event) >= GIVES_AWAY], GIVEAWAY)
     return found
 
 
 def centred_ranks(values: pd.DataFrame) -> NDArray:
     """Each column's ranks, spread over -0.5 to 0.5, with gaps at 0."""
-    return np.nan_to_num(values.rank().to_numpy() / (values.count().to_numpy() + 1) - 0.5)
+    return np.nan_to_num(column_ranks(values) / (values.count().to_numpy() + 1) - 0.5)
 
 
 def _ranks(target: NDArray) -> NDArray:
     return pd.Series(target, dtype=float).rank().to_numpy()
 
 
-def _views(
-    values: pd.DataFrame, target: NDArray, clinical: pd.DataFrame, chance: float
-) -> list[pd.DataFrame]:
-    """The columns as they are; and, less their clinical part, those that the target then moves."""
-    if clinical.empty or values.empty:
-        return [values]
-    _, p, part = _regression(values, target, clinical)
-    return [values, (values - part).loc[:, p < chance]]
+class _Regression:
+    """Least squares of each column on ``target`` and ``given``, in the rows where it has values."""
 
+    def __init__(self, target: NDArray, given: pd.DataFrame | None = None) -> None:
+        terms = pd.DataFrame(np.column_stack([target, *([] if given is None else [given])]) * 1.0)
+        terms = ((terms - terms.mean()) / terms.std()).fillna(0).assign(constant=1.0)
+        self._terms = np.ascontiguousarray(terms)
+        self._gram = self._terms.T @ self._terms
 
-def _regression(
-    values: pd.DataFrame, target: NDArray, given: pd.DataFrame | None = None
-) -> tuple[NDArray, NDArray, NDArray]:
-    """Least squares of each column on ``target`` and ``given``, in the rows where it has values.
+    def fit(self, values: NDArray) -> tuple[NDArray, NDArray, NDArray]:
+        """The size of the partial correlation with the target, its P value, and the slopes."""
+        terms, k, gaps = self._terms, self._terms.shape[1], np.isnan(values)
+        n_known = len(values) - gaps.sum(axis=0)
+        x = np.where(gaps, 0.0, values)
+        x = np.where(gaps, 0.0, x - x.sum(axis=0) / np.maximum(n_known, 1))
+        patchy = np.flatnonzero(gaps.any(axis=1))
+        lost, rows = gaps[patchy].T.astype(float), terms[patchy]
+        grams = self._gram - np.stack([lost @ (rows * rows[:, [at]]) for at in range(k)], axis=1)
+        # The ridge outweighs what rounding leaves where a column has no values.
+        ridge = max(1e-8, 1e-11 * len(terms)) * np.eye(k)
+        inverses, moments = np.linalg.inv(grams + ridge), x.T @ terms
+        coef = np.einsum("cij,cj->ci", inverses, moments)
+        total = np.einsum("ij,ij->j", x, x)
+        left = np.maximum(total - (coef * moments).sum(axis=1), 1e-8 * total) + 1e-300
+        unexplained = left / (left + coef[:, 0] ** 2 / np.abs(inverses[:, 0, 0]))
+        freedom = n_known - k
+        p = np.where(freedom > 0, betainc(np.maximum(freedom, 1) / 2, 0.5, unexplained), 1.0)
+        return np.sqrt(1 - unexplained), p, coef[:, 1:-1]
 
-    The results are the size of the partial correlation with the target, its P value, and the part
-    of each column that ``given`` accounts for.
-    """
-    terms = pd.DataFrame(np.column_stack([target, *([] if given is None else [given])]) * 1.0)
-    terms = ((terms - terms.mean()) / terms.std()).fillna(0).assign(constant=1.0).to_numpy()
-    known, k = values.notna().to_numpy(float), terms.shape[1]
-    x = np.nan_to_num((values - values.mean()).to_numpy(float))
-    grams = np.stack([known.T @ (terms * terms[:, [at]]) for at in range(k)], axis=1)
-    inverses, moments = np.linalg.inv(grams + 1e-8 * np.eye(k)), x.T @ terms
-    coef = np.einsum("cij,cj->ci", inverses, moments)
-    total = (x**2).sum(axis=0)
-    left = np.maximum(total - (coef * moments).sum(axis=1), 1e-8 * total) + 1e-300
-    unexplained = left / (left + coef[:, 0] ** 2 / np.abs(inverses[:, 0, 0]))
-    freedom = known.sum(axis=0) - k
-    p = np.where(freedom > 0, betainc(np.maximum(freedom, 1) / 2, 0.5, unexplained), 1.0)
-    return np.sqrt(1 - unexplained), p, terms[:, 1:-1] @ coef[:, 1:-1].T
+    def less_given(self, values: pd.DataFrame, chance: float) -> pd.DataFrame:
+        """The columns that the target moves, less the part that ``given`` accounts for."""
+        if self._terms.shape[1] == 2 or values.empty:
+            return values.iloc[:, :0]
+        _, p, slopes = self.fit(values.to_numpy(float))
+        return values.loc[:, p < chance] - self._terms[:, 1:-1] @ slopes[p < chance].T
 
 
 def _is_bounded_by(values: pd.DataFrame, time: NDArray) -> NDArray:
@@ -196,7 +218,8 @@ def _is_bounded_by(values: pd.DataFrame, time: NDArray) -> NDArray:
     found = np.zeros(values.shape[1], bool)
     for sign in (1, -1):
         numbers, limits = sign * values.to_numpy(), sign * time
-        within = ~(numbers > limits[:, None]).any(axis=0)
+        if not (within := ~(numbers > limits[:, None]).any(axis=0)).any():
+            continue
         shorter = np.sort(limits).searchsorted(np.nan_to_num(numbers[:, within], nan=-np.inf))
         found[within] |= np.log1p(-shorter / len(time)).sum(axis=0) < np.log(BY_CHANCE**2)
     return found

@@ -12,6 +12,7 @@ from markerbook.cohort import leaks
 from markerbook.cohort.coding import spellings
 from markerbook.cohort.doubts import Choice, Doubt
 from markerbook.cohort.files import SampleTable
+from markerbook.columnwise import by_slabs, slabs_of
 from markerbook.errors import InputError, some_of
 from markerbook.privacy import FEW, common_labels, lower_bound, rests_on_few
 from markerbook.tables.columns import Table
@@ -140,17 +141,20 @@ def marker_features(
     table: Table, columns: list[str], logged: Collection[str] = (), cycles: Collection[str] = ()
 ) -> dict[str, Feature]:
     """``cycles`` are Ct values, whose non-detects take the usual last cycle if it is above all."""
-    values = table.frame[columns].astype(float).replace([np.inf, -np.inf], np.nan)
-    is_logged, is_ct = values.columns.isin(list(logged)), values.columns.isin(list(cycles))
-    lowest = lower_bound(values.mask((values <= 0) & is_logged)).fillna(1.0)
-    highest = (0.0 - lower_bound(-values)).fillna(1.0)
-    highest = highest.mask(is_ct & values.max().between(15, LAST_CYCLE), LAST_CYCLE)
-    return {
-        column: Feature(column, lowest=low, highest=high, log2=log2, ct=ct)
-        for column, low, high, log2, ct in zip(
-            columns, lowest, highest, is_logged.tolist(), is_ct.tolist(), strict=True
-        )
-    }
+    features, logged, cycles = {}, set(logged), set(cycles)
+    for part in slabs_of(table.frame, columns):
+        numbers, names = part.to_numpy(float, na_value=np.nan), part.columns.tolist()
+        is_logged, is_ct = ([name in each for name in names] for each in (logged, cycles))
+        values = pd.DataFrame(np.where(np.isinf(numbers), np.nan, numbers))
+        positive = values.mask((values <= 0) & np.array(is_logged)) if any(is_logged) else values
+        lowest, highest = lower_bound(positive).fillna(1.0), 0.0 - lower_bound(-values).fillna(-1.0)
+        if any(is_ct):
+            highest = highest.mask(
+                values.max().between(15, LAST_CYCLE) & np.array(is_ct), LAST_CYCLE
+            )
+        for name, low, high, log2, ct in zip(names, lowest, highest, is_logged, is_ct, strict=True):
+            features[name] = Feature(name, lowest=low, highest=high, log2=log2, ct=ct)
+    return features
 
 
 def design_table(table: Table, features: dict[str, Feature]) -> pd.DataFrame:
@@ -170,14 +174,20 @@ def judge(
     entry: NDArray | None = None,
 ) -> Verdicts:
     """Leave out what is plainly no marker, and ask about the rest only where it would matter."""
-    constant = ~(values.max() > values.min())
-    too_sparse = values.isna().mean() > max_missing
-    left_out = dict.fromkeys(values.columns[rests_on_few(values, people)], BARELY_VARIES)
-    left_out |= dict.fromkeys(values.columns[constant], "The same in every sample")
+    barely, varies, too_sparse = by_slabs(
+        lambda part: pd.concat(
+            [rests_on_few(part, people), part.max() > part.min(), part.isna().mean() > max_missing],
+            axis=1,
+        ),
+        values,
+    ).T.to_numpy()
+    left_out = dict.fromkeys(values.columns[barely], BARELY_VARIES)
+    left_out |= dict.fromkeys(values.columns[~varies], "The same in every sample")
     left_out |= dict.fromkeys(values.columns[too_sparse], f"Missing in over {max_missing:.0%}")
-    forms = leaks.reasons_by_form(values.loc[:, ~constant])
+    forms = leaks.reasons_by_form(values, values.columns[varies])
     left_out |= {column: reason for column, reason in forms.items() if column not in trusted}
-    telling = leaks.giveaways(values, event, time, clinical, entry)
+    strength = by_slabs(lambda part: leaks.separation(part, event), values)
+    telling = leaks.giveaways(values, event, time, clinical, entry, strength)
 
     unsure = {c: why for c, why in telling.items() if c not in left_out and c not in trusted}
     named = [c for c in values if c in signs and not (c in left_out or c in trusted or c in unsure)]
@@ -196,7 +206,7 @@ def judge(
         ]
         doubts.append(Doubt(f"{reason}: {some_of(names, 10)}.", choices))
     left_out |= {c: why for c, why in telling.items() if c in left_out and c not in trusted}
-    return Verdicts(left_out | unsure, telling, leaks.separation(values, event), doubts)
+    return Verdicts(left_out | unsure, telling, strength, doubts)
 
 
 def take_rows(table: Table, kept: NDArray) -> Table:

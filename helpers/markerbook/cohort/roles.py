@@ -15,6 +15,7 @@ from markerbook.cohort.markers import (
     rejoined,
     take_rows,
 )
+from markerbook.columnwise import slabs_of
 from markerbook.errors import InputError, some_of
 from markerbook.metrics.follow_up import FollowUp
 from markerbook.privacy import common_labels
@@ -105,7 +106,8 @@ def usable_rows(
     """The rows that can be analysed, their outcome, and how many were left out for each reason."""
     labels = table.frame[roles.outcome]
     event = coding.apply(labels)
-    present = table.frame[marker_columns].notna()
+    parts = [part.notna().to_numpy() for part in slabs_of(table.frame, marker_columns)]
+    present = pd.DataFrame(np.hstack(parts), table.frame.index, marker_columns)
     for limit in (table.below_limit, table.above_limit):
         for column in limit.keys() & set(marker_columns):
             present.iloc[limit[column], present.columns.get_loc(column)] = True

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from markerbook.cohort.doubts import Choice, Doubt
 from markerbook.cohort.leaks import words_of
+from markerbook.columnwise import by_slabs, slabs_of
 from markerbook.errors import some_of
 from markerbook.ranges import WIDE_PANEL
 from markerbook.tables.cells import as_text
@@ -18,6 +19,7 @@ from markerbook.tables.features import NO_CT, rows_named, with_non_detects
 
 _CODE = re.compile(r"-?9+|-?9{2,}[678]|-?(7{2,}|8{2,})")
 _CT_WORDS = {"ct", "cq", "dct", "ddct", "dcq", "δct", "δcq", "deltact"}
+_CT_LETTERS = re.compile("c[tq]", re.IGNORECASE)
 
 
 def word_doubts(table: Table, columns: Sequence[str], markers: Collection[str]) -> list[Doubt]:
@@ -41,24 +43,26 @@ def word_doubts(table: Table, columns: Sequence[str], markers: Collection[str]) 
 
 
 def code_doubts(
-    values: pd.DataFrame, strict: Collection[str], cycles: Collection[str], whole: pd.DataFrame
+    values: pd.DataFrame,
+    strict: Collection[str],
+    cycles: Collection[str],
+    whole: pd.DataFrame,
+    trusted: Collection[str] = (),
 ) -> list[Doubt]:
     """Values far outside their column's range that repeat, or that read like 999.
 
     Markers have floors and outliers, and among thousands some repeat by chance, so more is asked
     of them than of the ``strict`` columns. ``whole`` is the table that `missing` would act on.
     """
-    fewest = 3 if values.shape[1] > WIDE_PANEL else 2
-    ends = [values.min(), values.max()]
-    worth_a_look = values.columns.isin(list(strict))
-    for end in ends:
-        worth_a_look |= (values.eq(end).sum() > 1) | end.map(_reads_like_a_code)
+    columns = values.columns.difference(list(trusted), sort=False)
+    fewest = 3 if len(columns) > WIDE_PANEL else 2
     found = {
         column: codes
-        for column, each in values.loc[:, worth_a_look].items()
+        for part in slabs_of(values, columns)
+        for column, each in part.loc[:, _worth_a_look(part) | part.columns.isin(strict)].items()
         if (codes := _codes(each.dropna().to_numpy(), column in strict, fewest))
     }
-    for column in values.columns.intersection(list(cycles)):
+    for column in columns.intersection(list(cycles)):
         # Some instruments write 0 for a non-detect, which as a Ct is the highest expression.
         if (values[column] == 0).any() and values[column].replace(0, np.nan).min() > 5:
             found[column] = [0.0]
@@ -71,14 +75,25 @@ def code_doubts(
         Choice("If they mean a missing value", "missing", list(map(as_text, numbers))),
         Choice("If they were measured", "keep", list(found)),
     ]
-    others = whole.select_dtypes("number").drop(columns=list(found), errors="ignore")
-    if 0 in numbers or (others.isin(numbers).sum() > max(2, len(whole) / 50)).any():
+    held = by_slabs(lambda part: part.select_dtypes("number").isin(numbers).sum(), whole)
+    if 0 in numbers or (held.drop(list(found), errors="ignore") > max(2, len(whole) / 50)).any():
         finding += (
             " Other columns may hold them as true values, so if they are codes, write NA in their"
             " place in the file, or ND for a non-detect."
         )
         del choices[0]
     return [Doubt(finding, choices)]
+
+
+def _worth_a_look(values: pd.DataFrame) -> NDArray:
+    """Columns whose least or greatest value repeats, or reads like a code."""
+    numbers = values.to_numpy()
+    found = np.zeros(numbers.shape[1], bool)
+    for end in (np.fmin.reduce(numbers), np.fmax.reduce(numbers)):
+        found |= (numbers == end).sum(axis=0) > 1
+        whole = np.flatnonzero(end % 1 == 0)
+        found[whole] |= np.array(list(map(_reads_like_a_code, end[whole])), bool)
+    return found
 
 
 def date_doubts(times: pd.Series) -> list[Doubt]:
@@ -104,7 +119,7 @@ def cycle_columns(
     table = with_non_detects(table, worded)
     cycles, unsure = [], []
     for column in columns:
-        has_name = not _CT_WORDS.isdisjoint(words_of(column))
+        has_name = bool(_CT_LETTERS.search(column) and _CT_WORDS & set(words_of(column)))
         has_non_detects = len(table.below_limit.get(column, ())) > 0
         if column in named:
             cycles.append(column)
@@ -128,17 +143,24 @@ def cycle_columns(
     return table, cycles, [Doubt(finding, choices)]
 
 
-def raw_concentrations(values: pd.DataFrame) -> list[str]:
+def raw_concentrations(values: pd.DataFrame, columns: Sequence[str]) -> list[str]:
     """The markers to log: a whole panel if it is skewed, else a small panel's very skewed ones.
 
     Only skew that the logarithm removes counts. That of logged values on a floor remains.
     """
+    skew, after = by_slabs(_skew_before_and_after_log, values, columns).T.to_numpy()
+    raw = pd.Index(columns)[by_slabs(pd.DataFrame.min, values, columns) >= 0]
+    is_mended = np.abs(after) < skew / 2
+    if (is_mended & (skew > 1)).sum() > len(columns) / 4:
+        return raw.tolist()
+    return [] if len(columns) > WIDE_PANEL else raw[is_mended & (skew > 2)].tolist()
+
+
+def _skew_before_and_after_log(values: pd.DataFrame) -> pd.DataFrame:
     raw = values.loc[:, values.min() >= 0]
-    skew = raw.skew()
-    is_mended = np.log(raw.clip(lower=raw[raw > 0].min(), axis=1)).skew().abs() < skew / 2
-    if (is_mended & (skew > 1)).sum() > values.shape[1] / 4:
-        return raw.columns.tolist()
-    return [] if values.shape[1] > WIDE_PANEL else raw.columns[is_mended & (skew > 2)].tolist()
+    numbers = raw.to_numpy()
+    logged = np.log(np.maximum(numbers, np.fmin.reduce(np.where(numbers > 0, numbers, np.nan))))
+    return pd.DataFrame({"before": raw.skew(), "after": pd.DataFrame(logged).skew().to_numpy()})
 
 
 def _reads_like_a_code(value: float) -> bool:

@@ -9,6 +9,7 @@ from scipy.special import ndtri
 
 from markerbook.errors import InputError
 from markerbook.inputs import check_same_rows
+from markerbook.metrics.ranks import column_ranks
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def column_aucs(is_case: NDArray, scores: ArrayLike) -> NDArray:
 
     ``is_case`` marks the cases among the rows, once for all columns or in a column for each.
     """
-    ranks = pd.DataFrame(scores).rank().to_numpy()
+    ranks = column_ranks(scores)
     known = ~np.isnan(ranks)
     cases = known & is_case.reshape(len(ranks), -1)
     n_cases = cases.sum(axis=0)

@@ -12,6 +12,7 @@ import pandas as pd
 from msgspec import Meta, Struct, field
 from numpy.typing import NDArray
 
+from markerbook.columnwise import as_slice, slabs_of
 from markerbook.errors import InputError, did_you_mean, some_of
 from markerbook.tables.cells import as_text, tidy
 from markerbook.tables.columns import Table, typed_frame
@@ -59,12 +60,18 @@ class Feature(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=Tru
 
 def label_key(label: object) -> str:
     """Equal for labels that differ only in letter case, spaces or a final full stop."""
+    if type(label) is str and label.isascii() and label.isalnum():  # as a million names are
+        return label.lower()
     text = unicodedata.normalize("NFKC", tidy(as_text(label)))
     return " ".join(text.casefold().removesuffix(".").split())
 
 
 def label_keys(column: pd.Series) -> pd.Series:
-    return column.map(label_key, na_action="ignore").astype(object)
+    if column.dtype == object and pd.api.types.infer_dtype(column) != "string":
+        return column.map(label_key, na_action="ignore").astype(object)  # 1 and True would merge
+    codes, labels = pd.factorize(column)
+    keys = np.array([*map(label_key, labels), np.nan], object)
+    return pd.Series(keys[codes], column.index, object, column.name)
 
 
 def match_columns(wanted: Iterable[str], columns: Iterable[str]) -> dict[str, str]:
@@ -145,7 +152,7 @@ def readings(table: Table, features: Iterable[Feature]) -> pd.DataFrame:
     values = pd.DataFrame(
         _as_read(table, distinct)[2], table.frame.index, [f.column for f in distinct]
     )
-    return values.loc[:, [feature.equals is None for feature in distinct]]
+    return values.iloc[:, as_slice(np.flatnonzero([f.equals is None for f in distinct]))]
 
 
 def measured_values(table: Table, features: Sequence[Feature]) -> NDArray:
@@ -188,17 +195,17 @@ def _as_read(table: Table, features: Sequence[Feature]) -> tuple[Table, dict[str
         )
     table = with_non_detects(table, {column_of[f.column] for f in features if f.ct})
     frame = table.frame
-    is_number = np.array([feature.equals is None for feature in features], bool)
-    numbers = frame[[column_of[feature.column] for feature in features if feature.equals is None]]
-    for column, kind in numbers.dtypes.items():
-        if kind.kind not in "biuf":
+    values = np.full((len(frame), len(features)), np.nan, order="F")
+    places = np.flatnonzero([feature.equals is None for feature in features])
+    for numbers in slabs_of(frame, [column_of[features[at].column] for at in places.tolist()]):
+        for column in numbers.columns[[kind.kind not in "biuf" for kind in numbers.dtypes]]:
             truths = label_keys(numbers[column]).map({"true": 1.0, "false": 0.0})
             if truths.count() < numbers[column].count():
                 raise refuse_text(table, column)
             numbers = numbers.assign(**{column: truths})
-    values = np.full((len(frame), len(features)), np.nan, order="F")
-    values[:, is_number] = numbers.to_numpy(float, na_value=np.nan)
-    values[np.isinf(values)] = np.nan
+        here, places = np.split(places, [numbers.shape[1]])
+        read = numbers.to_numpy(float, na_value=np.nan)
+        values[:, as_slice(here)] = np.where(np.isinf(read), np.nan, read)
     return table, column_of, values
 
 
