@@ -7,7 +7,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from markerbook.errors import InputError
-from markerbook.methods.cox.unpenalised import cox_screen, fit_cox, risk_by_horizon
+from markerbook.methods.cox.hazards import BaselineHazards
+from markerbook.methods.cox.unpenalised import cox_screen, fit_cox
+from markerbook.metrics.follow_up import FollowUp
 
 R = json.loads((Path(__file__).parents[1] / "oracles/survival.json").read_text())
 PEOPLE = pd.DataFrame(R["people"])
@@ -28,7 +30,9 @@ def test_screen_matches_r_survival(ties):
 
 def test_risk_by_horizon_matches_r_survival():
     log_hazard = X @ fit_cox(X, *OUTCOME).coef
-    assert_allclose(risk_by_horizon(*OUTCOME, log_hazard, R["horizon"]), R["risk"], rtol=1e-6)
+    scores = np.asarray(log_hazard)[None]
+    hazards = BaselineHazards.of(FollowUp.checked(*OUTCOME), scores)
+    assert_allclose(hazards.risks(scores, R["horizon"]), R["risk"], rtol=1e-6)
 
 
 @pytest.mark.parametrize(("ties", "expected"), [("breslow", 0.14097), ("efron", 0.19495)])

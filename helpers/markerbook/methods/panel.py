@@ -16,6 +16,7 @@ from markerbook.inputs import binary_outcome, covariate_mask
 from markerbook.methods.adjusted import with_text_covariates
 from markerbook.methods.base import LinearScore
 from markerbook.methods.clinical import likelihood_of
+from markerbook.methods.cox.absolute_risk import AbsoluteRiskMixin
 from markerbook.methods.logistic.unpenalised import LogOddsClassifier, orthonormal_design
 from markerbook.methods.solvers.additive import LikelihoodAt, posterior_mode
 from markerbook.metrics.binary import youden_cutoff
@@ -153,12 +154,14 @@ class LogisticPanel(_Panel, LogOddsClassifier):
         return self
 
 
-class CoxPanel(_Panel):
+class CoxPanel(AbsoluteRiskMixin, _Panel):
     """``LogisticPanel`` for time to event: a Cox model, with Breslow's rule for ties."""
 
     @with_text_covariates
-    def fit(self, X: Any, y: Any) -> Self:
-        self._fit(self._learn_columns(X, outcome_columns(y)["time"]), y)
+    def fit(self, X: Any, y: Any, groups: ArrayLike | None = None) -> Self:
+        """``groups`` only tells the saved hazards which rows are one person's."""
+        self._fit(self._learn_columns(X, outcome_columns(y)["time"], groups), y)
+        self._learn_risks(X, y, ordinary=True, groups=groups)
         return self
 
     def predict(self, X: Any) -> NDArray:

@@ -13,7 +13,7 @@ from markerbook.errors import InputError, some_of
 from markerbook.inputs import check_same_rows, column_names, covariate_mask, numeric_matrix
 from markerbook.methods.solvers.cox_newton import maximise_likelihood
 from markerbook.methods.solvers.risk_sets import Ties, risk_sets
-from markerbook.metrics.follow_up import FollowUp, follow_up_arrays
+from markerbook.metrics.follow_up import FollowUp
 
 
 @dataclass(frozen=True)
@@ -115,19 +115,6 @@ def cox_screen(
             rows.append((np.nan, np.nan, "no finite estimate"))
     found = pd.DataFrame(rows, names[~clinical], ["coef", "standard_error", "problem"])
     return _wald_table(found.coef, found.standard_error).assign(problem=found.problem)
-
-
-def risk_by_horizon(
-    time: ArrayLike, event: ArrayLike, log_hazard: ArrayLike, horizon: float
-) -> NDArray:
-    """Each person's risk of the event by ``horizon``, with Breslow's baseline hazard."""
-    check_same_rows(time, event, log_hazard)
-    times, events = follow_up_arrays(time, event)
-    hazard = np.exp(np.asarray(log_hazard, dtype=float) - np.max(log_hazard))
-    order = times.argsort()
-    still_at_risk = hazard[order][::-1].cumsum()[::-1]
-    first_at_risk = times[order].searchsorted(times[events & (times <= horizon)])
-    return -np.expm1(-hazard * np.sum(1 / still_at_risk[first_at_risk]))
 
 
 def _standardised_columns(X: Any, *outcome: ArrayLike | None) -> tuple[NDArray, NDArray]:

@@ -18,6 +18,7 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
             "published_table_4",
             "published_tiers",
         ],
+        "saved_scores": ["saved_score"],
         "scores": [
             "bootstrap_r2",
             "frequency_tiers",

@@ -8,6 +8,7 @@ import pandas as pd
 from markerbook.errors import InputError, some_of
 
 Columns = TypeVar("Columns", pd.DataFrame, pd.Series)
+Zeros = Literal["minimum", "half minimum"]
 
 
 def z_scores(values: Columns) -> Columns:
@@ -15,10 +16,13 @@ def z_scores(values: Columns) -> Columns:
     return (values - values.mean()) / np.where(values.max() > values.min(), values.std(), np.nan)
 
 
-def log_z(
-    concentrations: pd.DataFrame, zeros: Literal["minimum", "half minimum"] = "minimum"
-) -> pd.DataFrame:
-    """The z-scores of the logarithms. A zero first becomes its column's smallest positive value.
+def log_z(concentrations: pd.DataFrame, zeros: Zeros = "minimum") -> pd.DataFrame:
+    """The z-scores of the logarithms of ``without_zeros``."""
+    return z_scores(np.log(without_zeros(concentrations, zeros)))
+
+
+def without_zeros(concentrations: pd.DataFrame, zeros: Zeros) -> pd.DataFrame:
+    """A zero becomes its column's smallest positive value.
 
     ``"half minimum"`` halves that value. It is common, but in a measure with a narrow range, such
     as a percentage, it turns every zero into a far outlier.
@@ -33,4 +37,4 @@ def log_z(
             "If they are on a log or z scale already, turn the log transform off."
         )
     floor = share * concentrations.where(concentrations > 0).min()
-    return z_scores(np.log(np.maximum(concentrations, floor.to_numpy())))
+    return np.maximum(concentrations, floor.to_numpy())

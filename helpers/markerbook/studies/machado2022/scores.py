@@ -8,10 +8,11 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from markerbook.evaluation.splits import child_seeds
-from markerbook.methods.cox.unpenalised import fit_cox, maximise_likelihood, risk_by_horizon
+from markerbook.methods.cox.hazards import BaselineHazards
+from markerbook.methods.cox.unpenalised import fit_cox, maximise_likelihood
 from markerbook.methods.solvers.risk_sets import RiskSets, Ties
 from markerbook.metrics.concordance import compare_concordance, concordance
-from markerbook.metrics.follow_up import follow_up_arrays
+from markerbook.metrics.follow_up import FollowUp, follow_up_arrays
 from markerbook.metrics.survival import greenwood_nam_dagostino, royston_r2, youden_at_horizon
 from markerbook.parallel import parallel_map
 from markerbook.studies.machado2022.concentrations import z_scores
@@ -74,16 +75,17 @@ def score_performance(
     comparison of C, and ``calibration_p`` is the Greenwood-Nam-D'Agostino test. For scores that
     were built on these same people, every measure is optimistic.
     """
-    n_events = follow_up_arrays(time, event)[1].sum()
+    seen = FollowUp.checked(time, event)
     rows: dict[str, dict[str, float]] = {}
     for name, score in z_scores(scores).items():
         fit = fit_cox(score, time, event, ties)
         c = concordance(time, event, score)
         gain = compare_concordance(time, event, score, scores.iloc[:, 0])
-        predicted = risk_by_horizon(time, event, fit.coef.item() * score, horizon)
+        log_hazard = fit.coef.item() * score.to_numpy()[None]
+        predicted = BaselineHazards.of(seen, log_hazard).risks(log_hazard, horizon)
         rows[name] = {
             **fit.summary().iloc[0][["hazard_ratio", "low", "high"]],
-            "r2": float(royston_r2(fit.likelihood_ratio, n_events)),
+            "r2": float(royston_r2(fit.likelihood_ratio, seen.event.sum())),
             "aic": fit.aic,
             **asdict(youden_at_horizon(time, event, score, horizon)),
             "c": c.estimate,
