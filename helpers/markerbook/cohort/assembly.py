@@ -13,8 +13,10 @@ from markerbook.cohort.competing import death_columns, timed_coding, unnamed_dea
 from markerbook.cohort.doubts import Choice, Doubt, Doubts, Given
 from markerbook.cohort.entry import entry_doubts
 from markerbook.cohort.files import SampleTable
+from markerbook.cohort.hidden_batches import hidden_batch_doubts, label_columns
 from markerbook.cohort.markers import (
     BARELY_VARIES,
+    EXCLUDED,
     candidate_columns,
     columns_matching,
     covariate_features,
@@ -84,6 +86,17 @@ class Cohort:
     def event(self) -> NDArray:
         return event_and_time(self.y)[0]
 
+    @property
+    def batches(self) -> list[str]:
+        """The batch and the site that were named, and other columns that are named like one."""
+        frame, roles = self.table.frame, self.roles
+        likely = [
+            column
+            for column in [*self.columns_left_out, *roles.covariates]
+            if leaks.is_batch_name(column) and 1 < frame[column].nunique() <= len(frame) / 2
+        ]
+        return list(dict.fromkeys(filter(None, [roles.batch, roles.site, *likely])))
+
 
 def assemble(
     samples: SampleTable,
@@ -136,6 +149,7 @@ def assemble(
     check_roles(samples.table, roles := replace(roles, competing=coding.competing_columns))
     try:
         cohort = _assemble(samples, roles, coding, given, log, max_missing, least_measured, doubts)
+        doubts += [] if doubts else _hidden_batches(cohort)
     except InputError:
         if not doubts:  # Otherwise the fault may be of a doubt's making, and can wait.
             raise
@@ -233,6 +247,16 @@ def _assemble(
         X, y, list(clinical), labels, roles, coding, table, samples.id_column, features,
         left_out, reasons, list(verdicts.giveaways), verdicts.strength[chosen], n_twins, given,
     )  # fmt: skip
+
+
+def _hidden_batches(cohort: Cohort) -> list[Doubt]:
+    frame, roles, batches = cohort.table.frame, cohort.roles, cohort.batches
+    unused = [c for c, why in cohort.columns_left_out.items() if why != EXCLUDED]
+    labels = [c for c in label_columns(frame[unused], roles.outcome) if c not in batches]
+    people = pd.Series(np.arange(len(frame)) if cohort.groups is None else cohort.groups)
+    known = cohort.X[cohort.covariates].join(frame[batches].apply(label_keys))
+    first = np.flatnonzero(~people.duplicated())
+    return hidden_batch_doubts(frame[labels], cohort.markers, cohort.event, known, first)
 
 
 def _groups(table: Table, column: str | None) -> pd.Series | None:

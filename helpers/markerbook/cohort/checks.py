@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import pandas as pd
 from scipy.stats import chi2_contingency
 
-from markerbook.cohort import leaks
 from markerbook.cohort.assembly import Cohort
 from markerbook.cohort.markers import CONTROL_PROBE
 from markerbook.columnwise import by_slabs
@@ -32,23 +31,12 @@ def data_checks(cohort: Cohort) -> list[Check]:
         _leaks(cohort),
         _strength(cohort),
         _repeats(cohort),
-        *(_batch(cohort, column) for column in batch_columns(cohort)),
+        *(_batch(cohort, column) for column in cohort.batches),
         *_probes(cohort),
         _gaps(cohort),
         _skew(cohort),
         _size(cohort),
     ]
-
-
-def batch_columns(cohort: Cohort) -> list[str]:
-    """The batch and the site that were named, and other columns that are named like one."""
-    frame, roles = cohort.table.frame, cohort.roles
-    likely = [
-        column
-        for column in [*cohort.columns_left_out, *roles.covariates]
-        if leaks.is_batch_name(column) and 1 < frame[column].nunique() <= len(frame) / 2
-    ]
-    return list(dict.fromkeys(filter(None, [roles.batch, roles.site, *likely])))
 
 
 def _leaks(cohort: Cohort) -> Check:

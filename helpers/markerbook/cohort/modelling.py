@@ -6,7 +6,6 @@ from typing import Any
 import pandas as pd
 
 from markerbook.cohort.assembly import Cohort
-from markerbook.cohort.checks import batch_columns
 from markerbook.cohort.coding import one_spelling
 from markerbook.cohort.leaks import words_of
 from markerbook.cohort.markers import EXCLUDED, design_table, marker_features
@@ -38,7 +37,7 @@ def suspects(cohort: Cohort) -> dict[str, Any]:
     """The arguments of ``evaluate`` that name what else could explain a gain."""
     table, roles = cohort.table, cohort.roles
     frame = table.frame
-    batches = [column for column in batch_columns(cohort) if column != roles.site]
+    batches = [column for column in cohort.batches if column != roles.site]
     orders = [
         column
         for column, why in cohort.columns_left_out.items()
