@@ -21,15 +21,23 @@ from markerbook.methods.calf import AdjustedCALFClassifier
 from markerbook.methods.cox.elastic_net import CoxElasticNet
 from markerbook.methods.logistic.elastic_net import LogisticElasticNet
 from markerbook.methods.pairs.signature import PairSignatureClassifier
+from markerbook.methods.panel import MOST_TERMS, CoxPanel, LogisticPanel
 from markerbook.methods.supervised_pca.classifier import SupervisedPCAClassifier
 
 FIRST_REPEATS = 3
-PICKED = "Best by inner CV"
+PICKED, ORDINARY = "Best by inner CV", "Ordinary regression"
 L1_RATIOS = {"Lasso": 1.0, "Elastic net": 0.5, "Ridge": 0.0}
 
 
-def candidate_models(covariates: Sequence[Any] | None, survival: bool = False) -> dict[str, Any]:
-    """The fixed list of candidates. Each takes the covariates, and tunes itself inside ``fit``."""
+def candidate_models(
+    covariates: Sequence[Any] | None, survival: bool = False, panel_size: int | None = None
+) -> dict[str, Any]:
+    """The fixed list of candidates. Each takes the covariates, and tunes itself inside ``fit``.
+
+    With ``panel_size``, they are the methods that can keep to that many markers, and do.
+    """
+    if panel_size is not None:
+        return _within(panel_size, covariates, survival)
     if survival:
         return {
             f"Cox {name.lower()}": CoxElasticNet(ratio, covariates=covariates)
@@ -45,13 +53,32 @@ def candidate_models(covariates: Sequence[Any] | None, survival: bool = False) -
     }
 
 
+def _within(size: int, covariates: Sequence[Any] | None, survival: bool) -> dict[str, Any]:
+    if size < 1:
+        raise InputError(f"panel_size is the most markers in the model: 1 or more, not {size}.")
+    net, panel = (CoxElasticNet, CoxPanel) if survival else (LogisticElasticNet, LogisticPanel)
+    models: dict[str, Any] = {
+        f"Cox {name.lower()}" if survival else name: net(ratio, None, covariates, max_markers=size)
+        for name, ratio in L1_RATIOS.items()
+        if ratio
+    }
+    if size <= MOST_TERMS:
+        models["Forward selection"] = panel(size, covariates)
+    if not survival:
+        models["CALF"] = AdjustedCALFClassifier(min(size, 6), covariates)
+        if size > 1:
+            pairs = candidate_models(covariates)["Pairs"]
+            models["Pairs"] = pairs.set_params(n_pairs=size // 2)
+    return models
+
+
 @dataclass(frozen=True)
 class Contest:
     """Several models on the same folds.
 
     The best of ``evaluations`` flatters, because it was chosen for its held-out result. ``picked``
-    does not: there each training fold chooses its own winner, as ``picks`` counts. Its ``model``
-    is the overall ``winner``. ``unusable`` says why any candidate is absent.
+    does not: there each training fold chooses its own winner, as ``choices`` lists and ``picks``
+    counts. Its ``model`` is the overall ``winner``. ``unusable`` says why any candidate is absent.
     """
 
     evaluations: dict[str, Evaluation]
@@ -59,6 +86,7 @@ class Contest:
     winner: str
     picks: pd.Series
     unusable: dict[str, str]
+    choices: list[str]
 
     @property
     def everything(self) -> dict[str, Evaluation]:
@@ -120,7 +148,8 @@ def compare(
     seconds = picked.seconds + (n_folds - 1) * sum(each.seconds for each in evaluations.values())
     picks = pd.Series(picking.choices).value_counts(normalize=True)
     picks = picks.reindex(evaluations, fill_value=0.0)
-    return Contest(evaluations, replace(picked, seconds=seconds), winner, picks, picking.unusable)
+    picked = replace(picked, seconds=seconds)
+    return Contest(evaluations, picked, winner, picks, picking.unusable, picking.choices)
 
 
 def _final_or_reason(learner: Learner, samples: Samples) -> FinalFit | str:

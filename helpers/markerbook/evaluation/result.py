@@ -54,6 +54,7 @@ class Evaluation:
     baseline_model: ClinicalModel
     challenges: list[Challenge]
     baseline_risks: RiskModel | None = None
+    groups: NDArray | None = None
 
     @classmethod
     def _of(
@@ -90,6 +91,7 @@ class Evaluation:
             baseline_model=final.clinical,
             challenges=list(challenges),
             baseline_risks=final.clinical_risks,
+            groups=samples.groups,
         )
 
     @property

@@ -17,6 +17,7 @@ from markerbook.metrics.binary import Estimate
 from markerbook.metrics.paired_gain import corrected_mean
 
 Repeats = list[list[Split]]
+_PREDICTED = ("score", "risk", "baseline_risk", "baseline_score")
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Scores:
             "repeat": self.folds["repeat"].to_numpy().repeat(sizes),
             "fold": self.folds["fold"].to_numpy().repeat(sizes),
             "row": np.concatenate([test for _, test in self.splits]),
-            **{field: joined(field) for field in ("score", "risk", "baseline_risk")},
+            **{field: joined(field) for field in _PREDICTED},
         }
         scored = ~np.isnan(columns["score"])
         return pd.DataFrame({name: values[scored] for name, values in columns.items()})

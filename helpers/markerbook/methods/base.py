@@ -1,5 +1,6 @@
 """What the estimators share: named columns, covariates, and a linear score with a cut-off."""
 
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,11 @@ from markerbook.inputs import (
 )
 from markerbook.log_odds import class_probabilities
 from markerbook.ranges import extent_of
+
+
+def check_max_markers(most: Any) -> None:
+    if most is not None and not (isinstance(most, Integral) and most >= 1):
+        raise InputError(f"max_markers must be a whole number from 1 up, not {most!r}.")
 
 
 class NamedColumnsEstimator(BaseEstimator):

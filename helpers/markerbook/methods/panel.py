@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -14,9 +13,9 @@ from sklearn.exceptions import ConvergenceWarning
 from markerbook.errors import InputError
 from markerbook.inputs import binary_outcome, covariate_mask
 from markerbook.methods.adjusted import with_text_covariates
-from markerbook.methods.base import LinearScore
+from markerbook.methods.base import LinearScore, check_max_markers
 from markerbook.methods.clinical import likelihood_of
-from markerbook.methods.cox.absolute_risk import AbsoluteRiskMixin
+from markerbook.methods.cox.elastic_net import CoxScore
 from markerbook.methods.logistic.unpenalised import LogOddsClassifier, orthonormal_design
 from markerbook.methods.solvers.additive import LikelihoodAt, posterior_mode
 from markerbook.metrics.binary import youden_cutoff
@@ -110,8 +109,7 @@ class _Panel(LinearScore):
 
     def _fit(self, values: NDArray, y: Any) -> Regression:
         most, forced = self.max_markers, covariate_mask(self.columns_, self.covariates)
-        if most is not None and not (isinstance(most, Integral) and most >= 1):
-            raise InputError(f"max_markers must be a whole number from 1 up, not {most!r}.")
+        check_max_markers(most)
         if min((~forced).sum(), most or np.inf) > MOST_TERMS:
             raise InputError(f"An ordinary model takes at most {MOST_TERMS} markers.")
         likelihood_at, path = likelihood_of(y), []
@@ -154,16 +152,12 @@ class LogisticPanel(_Panel, LogOddsClassifier):
         return self
 
 
-class CoxPanel(AbsoluteRiskMixin, _Panel):
+class CoxPanel(_Panel, CoxScore):
     """``LogisticPanel`` for time to event: a Cox model, with Breslow's rule for ties."""
 
     @with_text_covariates
     def fit(self, X: Any, y: Any, groups: ArrayLike | None = None) -> Self:
         """``groups`` only tells the saved hazards which rows are one person's."""
         self._fit(self._learn_columns(X, outcome_columns(y)["time"], groups), y)
-        self._learn_risks(X, y, ordinary=True, groups=groups)
+        self._learn_risks(X, y, ordinary=self.max_markers is None, groups=groups)
         return self
-
-    def predict(self, X: Any) -> NDArray:
-        """The log hazard relative to the average training sample; higher means higher risk."""
-        return self.linear_score(X)

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import Tags
 
+from markerbook.errors import InputError
 from markerbook.inputs import check_same_rows, covariate_mask
 from markerbook.methods.adjusted import with_text_covariates
-from markerbook.methods.base import LinearScore
+from markerbook.methods.base import LinearScore, check_max_markers
 from markerbook.methods.cox.absolute_risk import AbsoluteRiskMixin
 from markerbook.methods.cox.path import CoxProblem, checked_l1_ratios, checked_lambdas
 from markerbook.methods.cox.tuning import Tuning, cross_validate
@@ -19,7 +20,26 @@ from markerbook.metrics.concordance import concordance
 from markerbook.metrics.follow_up import FollowUp, outcome_columns
 
 
-class CoxElasticNet(AbsoluteRiskMixin, LinearScore):
+class CoxScore(AbsoluteRiskMixin, LinearScore):
+    """A linear score that is the log relative hazard."""
+
+    def predict(self, X: Any) -> NDArray:
+        """The log hazard relative to the average training sample; higher means higher risk."""
+        return self.linear_score(X)
+
+    def score(self, X: Any, y: Any) -> float:
+        """Harrell's C."""
+        check_same_rows(X, *outcome_columns(y).values())
+        seen = FollowUp.read(y)
+        return concordance(seen.time, seen.event, self.predict(X), entry=seen.entry).estimate
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+
+class CoxElasticNet(CoxScore):
     """A penalised Cox model; ``y`` is a table with the columns ``time`` and ``event``.
 
     With a column ``entry``, a person is at risk only after it. People marked in a column
@@ -30,7 +50,8 @@ class CoxElasticNet(AbsoluteRiskMixin, LinearScore):
     ``cox_path``. The columns named in ``covariates`` are not penalised. If ``penalty`` is None, or
     either is a list, the choice is made by the least grouped deviance in ``n_folds`` folds,
     stratified by event, along the whole path. Several ratios share the penalties of the largest;
-    the smaller ones end once they have clearly passed their least deviance.
+    the smaller ones end once they have clearly passed their least deviance. The path ends before
+    more than ``max_markers`` enter.
 
     After ``fit``: ``coef_`` (log hazard ratios on the scale of X), ``l1_ratio_``, ``penalty_``,
     ``selected_markers_``, and ``tuning_`` (None if there was nothing to choose).
@@ -42,6 +63,7 @@ class CoxElasticNet(AbsoluteRiskMixin, LinearScore):
         penalty: float | Sequence[float] | None = None,
         covariates: Sequence[Any] | None = None,
         *,
+        max_markers: int | None = None,
         ties: Ties = "breslow",
         n_folds: int = 5,
         random_state: int | None = 0,
@@ -49,6 +71,7 @@ class CoxElasticNet(AbsoluteRiskMixin, LinearScore):
         self.l1_ratio = l1_ratio
         self.penalty = penalty
         self.covariates = covariates
+        self.max_markers = max_markers
         self.ties = ties
         self.n_folds = n_folds
         self.random_state = random_state
@@ -66,6 +89,7 @@ class CoxElasticNet(AbsoluteRiskMixin, LinearScore):
         ratios = checked_l1_ratios(self.l1_ratio)
         penalty = self.penalty
         lambdas = problem.grid(ratios.max()) if penalty is None else checked_lambdas(penalty)
+        lambdas = self._within_the_cap(problem, ratios, lambdas)
 
         self.tuning_: Tuning | None = None
         self.l1_ratio_, self.penalty_ = float(ratios[0]), float(lambdas[0])
@@ -81,17 +105,16 @@ class CoxElasticNet(AbsoluteRiskMixin, LinearScore):
         self._learn_risks(X, follow_up, self.penalty_ == 0, groups)
         return self
 
-    def predict(self, X: Any) -> NDArray:
-        """The log hazard relative to the average training sample; higher means higher risk."""
-        return self.linear_score(X)
-
-    def score(self, X: Any, y: Any) -> float:
-        """Harrell's C."""
-        check_same_rows(X, *outcome_columns(y).values())
-        seen = FollowUp.read(y)
-        return concordance(seen.time, seen.event, self.predict(X), entry=seen.entry).estimate
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
-        return tags
+    def _within_the_cap(self, problem: CoxProblem, ratios: NDArray, lambdas: NDArray) -> NDArray:
+        """The penalties down to the last at which no more than ``max_markers`` have entered."""
+        check_max_markers(most := self.max_markers)
+        if most is None:
+            return lambdas
+        if len(ratios) > 1 or ratios[0] < 1e-3 or self.penalty is not None:
+            raise InputError("max_markers needs one l1_ratio above 0, and no penalty of your own.")
+        solver = problem.start.branch(ratios[0])
+        for step, penalty in enumerate(lambdas):
+            solver.solve(penalty)
+            if step and np.count_nonzero(solver.original_coef() * problem.factors) > most:
+                return lambdas[:step]
+        return lambdas

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import takewhile
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from markerbook.errors import InputError
 from markerbook.inputs import binary_outcome, covariate_mask
 from markerbook.methods.adjusted import with_text_covariates
+from markerbook.methods.base import check_max_markers
 from markerbook.methods.folds import stratified_folds
 from markerbook.methods.logistic.unpenalised import (
     LogOddsClassifier,
@@ -117,7 +118,6 @@ class LogisticElasticNet(LogOddsClassifier):
             raise InputError(f"l1_ratio runs from 0 (ridge) to 1 (lasso), not {ratio!r}.")
         if penalty is not None and not (isinstance(penalty, Real) and 0 <= penalty < np.inf):
             raise InputError(f"penalty must be None or a number from 0 up, not {penalty!r}.")
-        if most is not None and not (isinstance(most, Integral) and most >= 1):
-            raise InputError(f"max_markers must be a whole number from 1 up, not {most!r}.")
+        check_max_markers(most)
         if most is not None and ratio < 1e-3:
             raise InputError("Ridge keeps every marker: max_markers needs a larger l1_ratio.")
