@@ -21,3 +21,11 @@ lymphoma_rchop:
   url: https://raw.githubusercontent.com/cran/bujar/9dbf65067d18bd65681c51d167615b297860383e/data/rchop.rda
   sha256: c3ea70b5441c912f2dcdfef9f0cb5be958984f522c473752b45e9aa70b96d9a1
   content: The same for 233 people who also had rituximab
+
+paquid:
+  file: Paquid.RData
+  url: https://raw.githubusercontent.com/cran/timeROC/2f39a17d0841b5794c0780a7d36953c51393eaae/data/Paquid.RData
+  sha256: 060d9b88350e2dfb5768f20635d1da9dd45a2d692885972a9bdfa91cf18d86ce
+  content: Two cognitive scores, and the years to dementia or death, of 2,561 people of the PAQUID cohort
+  citation: Blanche P et al. Stat Med 2013;32:5381, as distributed with the R package timeROC
+  terms: GPL-2 or later

@@ -17,7 +17,12 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
             "load_psychosis_cohort",
         ],
         "mirbase": ["MIRBASE", "load_mirbase", "sequences_of"],
-        "other_cohorts": ["load_csf_cohort", "load_lymphoma_cohorts", "tutorial_cohort"],
+        "other_cohorts": [
+            "load_csf_cohort",
+            "load_lymphoma_cohorts",
+            "load_paquid",
+            "tutorial_cohort",
+        ],
         "simulated.scenarios": ["NULL_KINDS", "REAL_KINDS", "scenario"],
         "provenance": ["Provenance", "SourceUnavailable"],
         "serum_mirna": [

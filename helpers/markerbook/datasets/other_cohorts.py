@@ -1,4 +1,4 @@
-"""Real cohorts from outside the four studies: one with four sites, and one with a second cohort."""
+"""Real cohorts from outside the four studies: with four sites, a second cohort, or deaths."""
 
 from pathlib import Path
 from typing import Any
@@ -9,7 +9,7 @@ import pandas as pd
 from markerbook.datasets.catalogue import fetch, find_source, parsed
 from markerbook.datasets.provenance import Provenance, SourceUnavailable
 from markerbook.datasets.r_files import read_r_data
-from markerbook.datasets.simulated.example import example_cohort
+from markerbook.datasets.simulated.example import example_cohort, example_deaths
 from markerbook.datasets.simulated.scenarios import scenario
 from markerbook.tables.reader import read_table
 
@@ -72,6 +72,14 @@ def load_lymphoma_cohorts() -> tuple[list[tuple[pd.DataFrame, pd.DataFrame]], Pr
         (t.drop(columns=list(outcome)), t[list(outcome)].rename(columns=outcome)) for t in tables
     ]
     return pairs, _described("lymphoma_chop", " A second cohort of 233 also had rituximab.")
+
+
+def load_paquid() -> tuple[pd.DataFrame, Provenance]:
+    """``time`` in years, ``status`` (0 censored, 1 dementia, 2 death), ``DSST`` and ``MMSE``."""
+    try:
+        return parsed(_only_table, fetch("paquid")).astype(float), _described("paquid")
+    except SourceUnavailable as error:
+        return example_deaths(), Provenance.fallback(error)
 
 
 def _only_table(path: Path) -> pd.DataFrame:

@@ -36,6 +36,19 @@ def example_cohort(
     return table, effects.index[effects != 0].tolist()
 
 
+def example_deaths(n: int = 2_000, seed: int = 0) -> pd.DataFrame:
+    """Twelve years of follow-up, in which two cognitive scores foretell both dementia and death."""
+    rng = np.random.default_rng(seed)
+    frailty = rng.normal(size=n)
+    rates = [np.full(n, 0.03), 0.015 * np.exp(0.9 * frailty), 0.03 * np.exp(0.4 * frailty)]
+    ends = rng.exponential(1 / np.array(rates)).clip(max=12)
+    scores = {
+        "DSST": rng.normal(27 - 9 * frailty, 6).clip(0, 70).round(),
+        "MMSE": rng.normal(26 - 2 * frailty, 2).clip(0, 30).round(),
+    }
+    return pd.DataFrame({"time": ends.min(axis=0), "status": ends.argmin(axis=0), **scores})
+
+
 def example_files(seed: int = 0) -> dict[str, pd.DataFrame]:
     """The tables that the manual's examples read, by file name. No two share a person."""
     rng = np.random.default_rng(seed)
