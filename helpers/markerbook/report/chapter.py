@@ -226,6 +226,7 @@ class Chapter(Writer):
         folder = save_unasked(f"{Path(self.name).name}-results", files)
         held = listing(dict.fromkeys(f"{n.partition('/')[0]}{'/' * ('/' in n)}" for n in files))
         self.box("Saved", literal(f"The folder {folder} now holds {held}."), "data")
+        session.scroll_here()
 
 
 def _on_top(html: str) -> None:

@@ -53,7 +53,7 @@ def rendered(figure: "Figure", stamp: str = "", *, for_print: bool = False) -> d
         figure.text(1, 1, stamp, ha="right", va="bottom", color=VERMILION, weight="bold")
     _keep_dollars_literal(figure)
     # Left to itself, savefig would lay the figure out again, and draw it twice, for each format.
-    if engine := figure.get_layout_engine():
+    if figure.axes and (engine := figure.get_layout_engine()):
         engine.execute(figure)
     images = {}
     with mpl.rc_context(_SETTINGS):

@@ -9,19 +9,24 @@ from pathlib import Path
 from typing import Any
 
 from IPython import get_ipython
-from IPython.display import Javascript, display
+from IPython.display import display
 
 from markerbook.errors import MarkerbookError
 from markerbook.parameters import Parameter
 from markerbook.report.results import REQUEST
 
-_OPTION = re.compile(r"""-p (\w+) ((?:'[^']*'|"'"|[^\s`'])+)""")
-# Run All ends at the foot of the notebook, however far up it failed.
+_OPTION = re.compile(r"""-p (\w+) ((?:'[^']*'|"'"|[^\s`'"])+)""")
 _COME_HERE = "setTimeout(() => element.parentElement.scrollIntoView({block: 'center'}), 500)"
 
 
 def show(html: str, attached: Mapping[str, Any] | None = None, **metadata: Any) -> None:
     display({"text/html": html, **(attached or {})}, raw=True, metadata=metadata)
+
+
+def scroll_here() -> None:
+    """Run All leaves an editor at the last cell's code, wherever its last word was said."""
+    if editor_cell():
+        display({"application/javascript": _COME_HERE, "text/plain": ""}, raw=True)
 
 
 def request() -> dict[str, Any]:
@@ -47,9 +52,8 @@ def explain_errors(namespace: Mapping[str, Any]) -> None:
 
     def explain(shell: Any, kind: type, error: Any, trace: Any, tb_offset: Any = None) -> None:
         text = f"{error}{_where_sought(error)}"
-        if editor_cell():
-            text = for_editor(text, namespace)
-            display(Javascript(_COME_HERE))
+        text = for_editor(text, namespace) if editor_cell() else text
+        scroll_here()
         error._render_traceback_ = lambda: [text]
         shell.showtraceback((kind, error, trace))
 
@@ -66,7 +70,7 @@ def for_editor(message: str, namespace: Mapping[str, Any]) -> str:
         return f"{name} = {json.dumps(Parameter(name, kind).convert(text), ensure_ascii=False)}"
 
     message = _OPTION.sub(assignment, message).replace("joined by commas", "in one list")
-    return f"{message}\n\nThe settings are in the parameters cell, at the top. Then Run All again."
+    return f"{message}\n\nPut this right and Run All again. The parameters are set at the top."
 
 
 def _where_sought(error: BaseException | None) -> str:

@@ -1,7 +1,7 @@
 """A page's prose, figures, tables and downloads, and the files that they also become."""
 
 from base64 import b64encode
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import count
 from textwrap import dedent
@@ -130,19 +130,20 @@ class Writer:
         self.say("> " + self._methods.replace("\n", "\n> "), aside=True)
         self.table(checklist, "The TRIPOD+AI items that this run can answer.", name=CHECKLIST)
 
-    def _write_manuscript(self, title: str, findings: Iterable[str], facts: Iterable[str]) -> None:
+    def _write_manuscript(self, title: str, findings: list[str], facts: list[str]) -> None:
         if not (self._methods and self._exports):
             return
         from markerbook.report.manuscript.document import manuscript_docx
 
-        said = [text for cell in self._cells.values() for text in cell.prose]
-        prose = {"Summary": [*findings], "Methods": [self._methods], "Results": said}
-        checklist = self._exhibit(CHECKLIST, Grid)
-        others = [each for each in self._exhibits() if each is not checklist]
-        names = short_names(self.parameters)
+        checklist, names = self._exhibit(CHECKLIST, Grid), short_names(self.parameters)
+        results = [
+            (cell.prose, [each for each in cell.exhibits if each is not checklist])
+            for cell in self._cells.values()
+        ]
         document = manuscript_docx(
-            title, prose | {"This run": [*facts]}, others, checklist, lambda t: shortened(t, names)
-        )
+            title, {"Summary": findings, "Methods": [self._methods]}, results, facts, checklist,
+            lambda text: shortened(text, names),
+        )  # fmt: skip
         self._keep("manuscript.docx", document)
 
     def _files(self) -> dict[str, bytes]:

@@ -13,6 +13,7 @@ from docx.text.paragraph import Paragraph
 from markdown_it import MarkdownIt
 
 from markerbook.report.exhibits import Grid, Picture
+from markerbook.report.text import listing
 
 TEXT_CM = 17
 HEADINGS = {"Title": 18, "Heading 1": 14, "Caption": 10}
@@ -22,26 +23,36 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 def manuscript_docx(
     title: str,
-    prose: Mapping[str, Sequence[str]],
-    exhibits: Sequence[Grid | Picture],
+    sections: Mapping[str, Sequence[str]],
+    results: Sequence[tuple[Sequence[str], Sequence[Grid | Picture]]],
+    facts: Sequence[str],
     checklist: Grid,
     shorten: Callable[[str], str] = str,
 ) -> bytes:
-    """``prose`` holds each section's Markdown. All text goes through ``shorten``."""
+    """Each of the ``results`` is some prose, with the tables and figures that it is to cite.
+
+    All but the ``title`` is Markdown, and all text goes through ``shorten``.
+    """
     writer = _Writer(shorten)
     document = writer.document
     document.core_properties.title = writer.clean(title)[:255]
     document.add_heading(writer.clean(title), 0)
-    for section, texts in prose.items():
+    exhibits = [each for _, shown in results for each in shown]
+    grids = [each for each in exhibits if isinstance(each, Grid)]
+    pictures = [each for each in exhibits if isinstance(each, Picture)]
+    labels = {id(each): f"Table {n}" for n, each in enumerate(grids, 1)}
+    labels |= {id(each): f"Figure {n}" for n, each in enumerate(pictures, 1)}
+    said = [text for prose, shown in results for text in _citing(prose, shown, labels)]
+    for section, texts in {**sections, "Results": said, "This run": facts}.items():
         document.add_heading(section)
-        for text in filter(str.strip, texts):
+        for text in filter(None, texts):
             writer.prose(text)
     document.add_heading("Tables").paragraph_format.page_break_before = True
-    for number, grid in enumerate((each for each in exhibits if isinstance(each, Grid)), 1):
-        writer.table(grid, f"**Table {number}.** ")
+    for grid in grids:
+        writer.table(grid, f"**{labels[id(grid)]}.** ")
     document.add_heading("Figures").paragraph_format.page_break_before = True
-    for number, picture in enumerate((each for each in exhibits if isinstance(each, Picture)), 1):
-        writer.figure(picture, f"**Figure {number}.** ")
+    for picture in pictures:
+        writer.figure(picture, f"**{labels[id(picture)]}.** ")
     document.add_heading("TRIPOD+AI checklist").paragraph_format.page_break_before = True
     writer.table(checklist, "")
     document.save(file := BytesIO())
@@ -96,14 +107,28 @@ class _Writer:
         self.prose(label + picture.caption, "Caption")
 
 
+def _citing(
+    prose: Sequence[str], exhibits: Sequence[Grid | Picture], labels: Mapping[int, str]
+) -> list[str]:
+    cited = [labels[id(each)] for each in exhibits]
+    if not cited:
+        return list(prose)
+    if not prose:
+        return [f"See {listing(cited)}."]
+    first = prose[0].rstrip().removesuffix(".").removesuffix("\\")
+    return [f"{first} ({', '.join(cited)}).", *prose[1:]]
+
+
 def _widths(rows: list[list[str]]) -> list[Cm]:
     """Each column has room for its longest word; wordy ones share what is left."""
-    needs = []
+    least, wishes = [], []
     for head, *cells in zip(*rows, strict=True):
         word = max(map(len, " ".join([head, *cells]).split()), default=0)
-        longest = max(map(len, cells), default=0)
-        needs.append(3 + max(min(word, 16), min(longest, 26) + max(longest - 26, 0) ** 0.7))
-    return [Cm(TEXT_CM * need / sum(needs)) for need in needs]
+        least.append(0.45 + 0.16 * min(word, 14))
+        wishes.append(max(0.45 + 0.16 * max(map(len, cells), default=0) - least[-1], 0.1) ** 0.7)
+    spare = max(TEXT_CM - sum(least), 0) / sum(wishes)
+    widths = [cm + spare * wish for cm, wish in zip(least, wishes, strict=True)]
+    return [Cm(TEXT_CM * cm / sum(widths)) for cm in widths]
 
 
 def _blank_a4() -> Document:
@@ -113,11 +138,12 @@ def _blank_a4() -> Document:
     page.left_margin = page.right_margin = Cm((21 - TEXT_CM) / 2)
     about.author = about.comments = ""
     about.created = about.modified = datetime.now(UTC)
+    document.styles["Normal"].font.name = "Times New Roman"
     for name, points in HEADINGS.items():
         font = document.styles[name].font
         font.size, font.color.rgb, font.bold = Pt(points), RGBColor(0, 0, 0), name != "Caption"
     cells = document.styles.add_style("Table Text", document.styles["Normal"].type)
-    cells.font.size = Pt(8.5)
+    cells.font.size, cells.font.name = Pt(8), "Arial"
     cells.paragraph_format.space_before = cells.paragraph_format.space_after = Pt(1.5)
     cells.paragraph_format.line_spacing = 1
     return document

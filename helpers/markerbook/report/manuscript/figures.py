@@ -69,7 +69,7 @@ def incidence_by_risk(result: Evaluation, people: NDArray | None = None) -> dict
     each = 1 if people is None else len(people) / len(set(people))
     names = THIRDS if follow_up.event.sum() / each >= EVENTS_FOR_THIRDS else HALVES
     end = np.quantile(follow_up.time, 0.95)
-    times = MaxNLocator(8, steps=[1, 2, 2.5, 5, 10]).tick_values(0, end)
+    times = MaxNLocator(12, steps=[1, 2, 2.5, 5, 10]).tick_values(0, end)
     group = pd.qcut(risk.rank(method="first"), len(names), labels=False).to_numpy()
     tables = {}
     for place, name in enumerate(names):
@@ -93,7 +93,8 @@ def incidence_figure(result: Evaluation, people: NDArray | None = None, time: st
         axes.plot(shown["risk"], marker="osD"[row], ms=4, color=colour, label=label)
         axes.fill_between(shown.index, shown["low"], shown["high"], color=colour, alpha=0.15, lw=0)
         for moment, n in table["at_risk"].items():
-            counts.text(moment, row, "–" if np.isnan(n) else f"{n:,.0f}", ha="center", va="center")
+            text = "–" if np.isnan(n) else f"{n:,.0f}"
+            counts.text(moment, row, text, ha="center", va="center", size=8)
     axes.set(ylabel="Cumulative incidence", ylim=(0, None), xticks=table.index)
     axes.set_xlabel(f"Time since entry ({time})" if time else "Time since entry")
     axes.tick_params(labelbottom=True)
