@@ -40,6 +40,7 @@ parts:
   - caption: "Your own data"
     chapters:
       - file: your_cohort/analyse
+      - file: your_cohort/competing_risks
       - file: your_cohort/saved_models
       - file: your_cohort/sweeps
   - caption: "Manual"

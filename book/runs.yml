@@ -117,6 +117,9 @@ your_cohort/analyse:
   title: "Tutorial: analyse your own cohort"
   quick: {n_folds: 3, n_repeats: 1, methods: [calf, lasso]}
   seconds: 130
+your_cohort/competing_risks:
+  quick: {n_repeats: 1}
+  seconds: 12
 your_cohort/saved_models:
   seconds: 7
 your_cohort/sweeps:
