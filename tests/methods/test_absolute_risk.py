@@ -14,7 +14,8 @@ from markerbook.evaluation import horizon_performance
 from markerbook.methods.cox import hazards
 from markerbook.methods.cox.hazards import BaselineHazards
 from markerbook.metrics.follow_up import FollowUp
-from markerbook.metrics.incidence import cumulative_incidence
+from markerbook.metrics.horizon import brier_score
+from markerbook.metrics.incidence import cumulative_incidence, status_at
 
 R = json.loads((Path(__file__).parents[1] / "oracles/competing_risks.json").read_text())
 PEOPLE, HORIZON = pd.DataFrame(R["people"]), R["horizon"]
@@ -85,6 +86,9 @@ def test_held_out_risks_are_calibrated_only_if_death_is_named():
     assert result.calibration_slope == pytest.approx(1, abs=0.2)
     assert_allclose(bins.predicted, bins.observed, atol=0.04)
     assert found.auc.difference.low > 0 > found.brier.difference.high
+    by_person = brier_score(result.predictions.sort_values("row").risk, status_at(y, 10))
+    assert found.brier.model.estimate == pytest.approx(by_person.estimate, abs=1e-3)
+    assert found.brier.model.standard_error >= 0.999 * by_person.standard_error
     naive = evaluate(model, X, y[["time", "event"]], horizon=10, n_repeats=1, **settings)
     assert naive.predictions.risk.mean() > 1.4 * found.incidence.estimate
 

@@ -25,7 +25,8 @@ def risk_meaning(cohort: Cohort, horizon: float) -> str:
     span = f"by time {number(horizon)}"
     if roles.entry:
         span = f"within a time of {number(horizon)} after a person's entry"
-    chance = f"A risk is the chance of the event {span} (in the unit of the column *{literal(roles.time)}*)"
+    unit = f"in the unit of the column *{literal(roles.time)}*"
+    chance = f"A risk is the chance of the event {span} ({unit})"
     if cohort.coding.has_competing:
         other = literal(competing_name(cohort))
         return f"{chance}, allowing that the competing event ({other}) may come first."
