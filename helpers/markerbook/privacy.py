@@ -71,6 +71,15 @@ def joined_bins(bin_of: NDArray, rows_per_person: float = 1.0) -> NDArray:
         bin_of = np.where(bin_of == bins[smallest], bins[abs(smallest - 1)], bin_of)
 
 
+def in_large_steps(counts: Iterable[float], start: float = 0) -> NDArray:
+    """Which of these running counts can be shown, so that no two differ by a few people."""
+    shown = []
+    for count in counts:
+        shown.append(not is_few(abs(count - start)))
+        start = count if shown[-1] else start
+    return np.array(shown)
+
+
 def lower_bound(values: pd.DataFrame) -> pd.Series:
     """For each column, a round number just under its lowest value, and positive if that is."""
     lowest = values.min()

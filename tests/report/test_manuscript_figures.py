@@ -8,6 +8,7 @@ from lifelines import AalenJohansenFitter
 from markerbook import CoxElasticNet, LogisticElasticNet, evaluate
 from markerbook.cohort import assemble, final_model, read_samples
 from markerbook.datasets import example_files
+from markerbook.privacy import in_large_steps
 from markerbook.report.manuscript import figures, participants, terms
 
 
@@ -82,6 +83,6 @@ def test_incidence_by_held_out_risk_is_aalen_and_johansens():
 @given(st.lists(st.integers(0, 7), min_size=1))
 def test_no_step_of_a_curve_is_a_few_peoples(steps):
     counts = pd.Series(steps).cumsum()
-    shown = np.diff([0, *counts[figures._in_large_steps(counts, 0)]])
+    shown = np.diff([0, *counts[in_large_steps(counts)]])
     assert ((shown == 0) | (shown >= 5)).all()
     assert counts.iloc[-1] - shown.sum() < 5

@@ -96,7 +96,7 @@ class UserDatabases:
 
     def _provenance(self, path: str, content: str) -> Provenance:
         kind: DataKind = "original" if self.original else "stand-in"
-        return Provenance(kind, f"{content}, from your file {Path(path).name}.")
+        return Provenance(kind, f"{content}, from your file {Path(path).name}.", own=True)
 
 
 def background_mirnas(

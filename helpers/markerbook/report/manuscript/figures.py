@@ -1,11 +1,8 @@
 """The figures that a paper on a prediction model needs. None gives away a person's value."""
 
-from collections.abc import Mapping
-from textwrap import fill
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from numpy.typing import NDArray
@@ -16,8 +13,9 @@ from markerbook.cohort.validation import Validation
 from markerbook.evaluation.result import Evaluation
 from markerbook.metrics.follow_up import FollowUp
 from markerbook.metrics.incidence import cumulative_incidence, status_at
-from markerbook.privacy import FEWEST_SHOWN, count_text, is_few
-from markerbook.report.style import BLUE, GREY, INK, ORANGE, VERMILION, WIDTH
+from markerbook.privacy import FEWEST_SHOWN, in_large_steps, is_few
+from markerbook.report.flow import Flow, flow_chart
+from markerbook.report.style import BLUE, GREY, ORANGE, VERMILION, WIDTH
 
 THIRDS = {"Lowest third": BLUE, "Middle third": ORANGE, "Highest third": VERMILION}
 HALVES = {"Lower half": BLUE, "Upper half": VERMILION}
@@ -75,9 +73,9 @@ def incidence_by_risk(result: Evaluation, people: NDArray | None = None) -> dict
     for place, name in enumerate(names):
         table = cumulative_incidence(follow_up[group == place], times[times <= end], each)
         is_followed = table["at_risk"] >= FEWEST_SHOWN
-        shown = table[["risk", "low", "high"]][_in_large_steps(table["events"], 0) & is_followed]
+        shown = table[["risk", "low", "high"]][in_large_steps(table["events"]) & is_followed]
         at_risk = table["at_risk"]
-        is_counted = _in_large_steps(at_risk, at_risk.iloc[0]) & ~at_risk.map(is_few)
+        is_counted = in_large_steps(at_risk, at_risk.iloc[0]) & ~at_risk.map(is_few)
         tables[name] = shown.reindex(table.index).assign(at_risk=at_risk.where(is_counted))
     return tables
 
@@ -109,30 +107,14 @@ def incidence_figure(result: Evaluation, people: NDArray | None = None, time: st
 
 def flow_figure(cohort: Cohort, external: Validation | None = None) -> Figure:
     """From the samples read to those analysed, with each reason for leaving some out."""
-    flows = {"": (cohort.samples_left_out, len(cohort.X), _endings(cohort))}
+    flows = {"": Flow(cohort.samples_left_out, len(cohort.X), _endings(cohort))}
     if external:
         endings = [f"{external.n_events:,} with the outcome"]
         flows = {
             "Development": flows[""],
-            "Second cohort": (external.left_out, external.n_samples, endings),
+            "Second cohort": Flow(external.left_out, external.n_samples, endings),
         }
-    n_lines = max(len(_reasons(left_out).splitlines()) for left_out, *_ in flows.values())
-    figure = Figure(figsize=(0.5 * WIDTH * len(flows), 2.2 + 0.17 * n_lines))
-    for axes, (title, flow) in zip(
-        figure.subplots(1, len(flows), squeeze=False)[0], flows.items(), strict=True
-    ):
-        _draw_flow(axes, *flow)
-        axes.set_title(title)
-    return figure
-
-
-def _in_large_steps(counts: pd.Series, start: float) -> NDArray:
-    """Which running counts can be shown, so that no two differ by a few people."""
-    shown = []
-    for count in counts:
-        shown.append(not is_few(abs(count - start)))
-        start = count if shown[-1] else start
-    return np.array(shown)
+    return flow_chart(flows)
 
 
 def _endings(cohort: Cohort) -> list[str]:
@@ -145,26 +127,3 @@ def _endings(cohort: Cohort) -> list[str]:
     if any(map(is_few, others.values())):
         others = {"without it": n_others}
     return [f"{n:,} {what}" for what, n in ({"with the event": n_events} | others).items() if n]
-
-
-def _reasons(left_out: Mapping[str, int]) -> str:
-    lines = [fill(f"{why}: {count_text(n)}", 34, max_lines=3) for why, n in left_out.items()]
-    return "\n".join(["Left out", *lines]) if lines else "None left out"
-
-
-def _draw_flow(axes: Axes, left_out: Mapping[str, int], n: int, endings: list[str]) -> None:
-    # An exact total would give a small count away by subtraction.
-    least = n + sum(1 if is_few(count) else count for count in left_out.values())
-    most = least + (FEWEST_SHOWN - 2) * sum(map(is_few, left_out.values()))
-    read = f"{least:,}" if least == most else f"{least:,} to {most:,}"
-    box = {"boxstyle": "square,pad=0.6", "facecolor": "white", "edgecolor": INK, "linewidth": 0.8}
-    line = {"color": INK, "linewidth": 0.8, "shrinkA": 0, "shrinkB": 0}
-    top = axes.text(0.03, 0.96, f"{read} samples read", va="top", bbox=box)
-    last = axes.text(0.03, 0.04, "\n".join([f"{n:,} analysed", *endings]), va="bottom", bbox=box)
-    ends = ("axes fraction", last), ("axes fraction", top)
-    arrow = line | {"arrowstyle": "-|>", "shrinkA": 6, "shrinkB": 6}
-    axes.annotate("", (0.14, 1), (0.14, 0), *ends, arrowprops=arrow)
-    aside = line | {"arrowstyle": "<|-", "relpos": (0, 0.5)}
-    text = _reasons(left_out)
-    axes.annotate(text, (0.14, 0.6), (0.3, 0.6), va="center", size=8.5, bbox=box, arrowprops=aside)
-    axes.set_axis_off()

@@ -161,7 +161,9 @@ def study_from_file(
         frame[roles.covariates].apply(one_spelling),
         design_table(table, steps),
         Provenance(
-            "original" if is_whitehall else "stand-in", f"The file {Path(path).name}, {whose}."
+            "original" if is_whitehall else "stand-in",
+            f"The file {Path(path).name}, {whose}.",
+            own=True,
         ),
         notes=table.notes,
         columns_left_out={

@@ -13,8 +13,8 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator
 from statsmodels.duration.survfunc import CumIncidenceRight
 
-from markerbook.privacy import count_text, is_few
-from markerbook.report import style
+from markerbook.privacy import in_large_steps
+from markerbook.report import flow, style
 
 if TYPE_CHECKING:
     from markerbook.methods.cox.tuning import Tuning
@@ -24,26 +24,7 @@ def flow_chart(remaining: Mapping[str, int], first: str = "In the data") -> Figu
     """``remaining`` maps ``first``, then each reason for exclusion, to the people still left."""
     counts = pd.Series(remaining)
     lost = (-counts.diff()).drop(first).loc[lambda steps: steps > 0]
-    figure, axes = plt.subplots(figsize=(style.WIDTH * 0.8, 1.1 + 0.45 * len(lost)))
-    box = {"boxstyle": "round,pad=0.45", "facecolor": "white", "edgecolor": style.BLUE}
-    line = {"arrowstyle": "<-", "color": style.GREY, "shrinkA": 0, "shrinkB": 0}
-    last = len(lost) + 1
-    axes.annotate(
-        f"Analysed: {counts.iloc[-1]:,}", (0.15, 0), (0.15, last),
-        ha="center", va="center", weight="bold", bbox=box, arrowprops=line,
-    )  # fmt: skip
-    # The total would give away a small count by subtraction.
-    total = first if lost.map(is_few).any() else f"{first}: {counts.iloc[0]:,}"
-    axes.text(0.15, 0, total, ha="center", va="center", bbox=box)
-    for step, (reason, count) in enumerate(lost.items(), start=1):
-        axes.annotate(
-            f"{reason}: {count_text(count)}", (0.15, step), (0.3, step),
-            va="center", bbox=box | {"edgecolor": style.GREY},
-            arrowprops=line | {"relpos": (0, 0.5)},
-        )  # fmt: skip
-    axes.set(xlim=(0, 1), ylim=(last + 0.4, -0.4))
-    axes.set_axis_off()
-    return figure
+    return flow.flow_chart({"": flow.Flow(lost.to_dict(), counts.iloc[-1], [])})
 
 
 def incidence_curves(time: pd.Series, event: pd.Series, died: pd.Series | None) -> pd.DataFrame:
@@ -72,7 +53,8 @@ def incidence_figure(curves: pd.DataFrame, horizon: float) -> Figure:
         "death": "Death before a diagnosis",
     }
     figure, axes = plt.subplots()
-    sns.lineplot(100 * curves.asof(times).rename(columns=labels), ax=axes)
+    is_shown = curves.diff().gt(0).cumsum().asof(times).apply(in_large_steps)
+    sns.lineplot(100 * curves.asof(times).where(is_shown).rename(columns=labels), ax=axes)
     axes.axvline(horizon, color=style.GREY, lw=0.6)
     axes.set(xlabel="Years of follow-up", ylabel="Cumulative incidence (%)", xlim=0, ylim=0)
     axes.legend(loc="upper left")
