@@ -112,6 +112,7 @@ def assemble(
     batch: str | None = None,
     site: str | None = None,
     controls: Sequence[str] = (),
+    subgroups: Sequence[str] = (),
     markers: Sequence[str] = (),
     exclude: Sequence[str] = (),
     keep: Sequence[str] = (),
@@ -129,7 +130,7 @@ def assemble(
     if not 0 <= max_missing <= 1:
         raise InputError(f"max_missing is a share from 0 to 1, not {max_missing}.")
     roles = find_roles(
-        samples.table, outcome, time, covariates, group, batch, site, controls, entry
+        samples.table, outcome, time, covariates, group, batch, site, controls, entry, subgroups
     )
     if competing and not time:
         raise InputError("`competing` needs `time`: the column of follow-up times.")

@@ -2,18 +2,20 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 from scipy.stats import chi2_contingency
 
 from markerbook.cohort.assembly import Cohort
 from markerbook.cohort.markers import CONTROL_PROBE
+from markerbook.cohort.roles import event_and_time
 from markerbook.columnwise import by_slabs
 from markerbook.errors import some_of
-from markerbook.privacy import FEW, common_labels, count_text
+from markerbook.metrics.sample_size import EXPLAINED, riley_sample_size
+from markerbook.privacy import FEW, common_labels, count_text, headcount
 from markerbook.tables.features import RARE_LEVELS, label_keys
 
 VERY_STRONG = 0.9
-EVENTS_FOR_PRECISION = 100
 SKEWED = 2.0
 
 
@@ -26,7 +28,7 @@ class Check:
     found: str
 
 
-def data_checks(cohort: Cohort) -> list[Check]:
+def data_checks(cohort: Cohort, horizon: float | None = None) -> list[Check]:
     return [
         _leaks(cohort),
         _strength(cohort),
@@ -35,7 +37,7 @@ def data_checks(cohort: Cohort) -> list[Check]:
         *_probes(cohort),
         _gaps(cohort),
         _skew(cohort),
-        _size(cohort),
+        _size(cohort, horizon),
     ]
 
 
@@ -144,12 +146,19 @@ def _skew(cohort: Cohort) -> Check:
     return Check("Scale", True, f"No logarithm was taken. {found}")
 
 
-def _size(cohort: Cohort) -> Check:
-    event = cohort.event
-    count = event.sum() if cohort.roles.time else min(event.sum(), (~event).sum())
-    found = f"There are {count:,} {'events' if cohort.roles.time else 'in the smaller class'}."
-    if count < EVENTS_FOR_PRECISION:
-        found += (
-            f" With fewer than {EVENTS_FOR_PRECISION}, expect wide intervals and unstable panels."
-        )
-    return Check("Size", count >= EVENTS_FOR_PRECISION, found)
+def _size(cohort: Cohort, horizon: float | None) -> Check:
+    (event, time), n_terms, hazard = event_and_time(cohort.y), cohort.X.shape[1], None
+    if time is not None:
+        hazard = event.sum() / time.sum() * (horizon or np.median(time[event]))
+    people = headcount(np.ones(len(event)), cohort.groups)
+    needed = riley_sample_size(n_terms, event.mean(), hazard=hazard)
+    found = (
+        f"For {n_terms:,} candidate {'term' if n_terms == 1 else 'terms'}, Riley's criteria call "
+        f"for {needed.people:,} people ({needed.people * event.mean():,.0f} with the outcome), if "
+        f"the model explains {EXPLAINED:.0%} of the variation. There are {people:,}"
+    )
+    if people < needed.shrinkage:
+        found += f", enough for {people * n_terms // needed.shrinkage:,}: expect an unstable model"
+    elif people < needed.people:
+        found += ": the overall risk is not known to within 5 points"
+    return Check("Size", people >= needed.people, f"{found}.")

@@ -46,6 +46,7 @@ class Roles:
     controls: Sequence[str] = ()
     entry: str | None = None
     competing: Sequence[str] = ()
+    subgroups: Sequence[str] = ()
 
     @property
     def times(self) -> list[str]:
@@ -54,7 +55,9 @@ class Roles:
     @property
     def columns(self) -> list[str]:
         others = (self.group, self.batch, self.site, *self.controls, self.entry, *self.competing)
-        return [c for c in (self.outcome, self.time, *self.covariates, *others) if c]
+        return [
+            c for c in (self.outcome, self.time, *self.covariates, *others, *self.subgroups) if c
+        ]
 
 
 def find_roles(
@@ -67,6 +70,7 @@ def find_roles(
     site: str | None = None,
     controls: Sequence[str] = (),
     entry: str | None = None,
+    subgroups: Sequence[str] = (),
 ) -> Roles:
     columns = table.frame.columns.tolist()
     if not outcome:
@@ -83,6 +87,7 @@ def find_roles(
         site and find_column(site, columns, "site"),
         sorted(columns_matching(controls, columns, "controls")),
         entry and find_column(entry, columns, "entry"),
+        subgroups=[find_column(c, columns, "subgroups") for c in rejoined(subgroups, columns)],
     )
     check_roles(table, roles)
     return roles

@@ -13,7 +13,7 @@ from markerbook.metrics.incidence import Status, status_at
 from markerbook.privacy import FEWEST_SHOWN
 
 AIM, STRICTER_AIM = 0.9, 0.95
-BALANCED, RULE_OUT, RULE_IN = "Balanced", "90% sensitivity", "90% specificity"
+BALANCED, RULE_OUT, RULE_IN = "Average risk", "90% sensitivity", "90% specificity"
 
 # For each rule: a risk up to the first cut-off is negative, and one above the second is positive.
 Rules = Mapping[str, tuple[float, float]]
@@ -66,6 +66,10 @@ class Calls:
         """For these samples, the share of their calls that are positive, and negative."""
         return self._calls[rule][:, rows] / self._times_scored[rows]
 
+    def rates(self, rule: str, rows: NDArray, prevalence: float | None = None) -> dict:
+        n_calls = self._times_scored[rows].mean()
+        return self.tally(rows, prevalence).rates(*self.of(rule, rows), n_calls)
+
     def tally(self, rows: NDArray, prevalence: float | None = None) -> Tally:
         outcome = self.result.outcome
         status = status_at(outcome.observed(np.flatnonzero(rows)), outcome.horizon)
@@ -88,8 +92,9 @@ class _Risks:
 
 
 def _rules(roc: RocSteps, n_cases: float, n_controls: float) -> Rules:
+    """Calibrated risks have the highest Youden index at the average risk. A search is noisier."""
     single = {
-        BALANCED: roc.balanced(),
+        BALANCED: roc.share_of_cases,
         RULE_OUT: roc.for_sensitivity(AIM, n_cases),
         RULE_IN: roc.for_specificity(AIM, n_controls),
     }

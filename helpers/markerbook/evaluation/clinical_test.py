@@ -50,11 +50,10 @@ def accuracy(
     as a pair of risks at the sample's share of cases.
     """
     calls = Calls(found, cutoffs)
-    tally = calls.tally(calls.scored, prevalence)
-    share, rows, at_aim = tally.share_of_cases, {}, UNKNOWN
+    share, rows, at_aim = calls.tally(calls.scored).share_of_cases, {}, UNKNOWN
     for name, pair in calls.rules.items():
         up_to, above = (_rounded(at_prevalence(each, share, prevalence)) for each in pair)
-        rows[name] = {"up_to": up_to, "above": above, **tally.rates(*calls.of(name, calls.scored))}
+        rows[name] = {"up_to": up_to, "above": above, **calls.rates(name, calls.scored, prevalence)}
     if calls.has_enough:
         limits = wilson(AIM, calls.sizes[1])
         least, usual, most = calls.roc.sensitivity_at([limits.high, AIM, limits.low])
@@ -71,7 +70,7 @@ def by_subgroup(found: Evaluation | Contest, subgroups: Any) -> pd.DataFrame:
 
     A row per column and level: ``people`` and ``events``; then an ``Estimate`` of the ``held_out``
     AUC or C, the ``gain``, ``observed_over_expected`` risk, and ``sensitivity`` and ``specificity``
-    at the balanced cut-off. They are NaN in a level with under 10 cases, controls or events.
+    at the cohort's average risk. They are NaN in a level with under 10 cases, controls or events.
     """
     table, calls = pd.DataFrame(as_table(subgroups)), Calls(found)
     event, is_binary = calls.result.outcome.event, calls.result.horizon is None
@@ -110,7 +109,7 @@ def _by_the_horizon(calls: Calls, inside: NDArray, n_people: int) -> dict[str, E
     if not calls.rules or tally.headcount(tally.is_case) < FEWEST_SHOWN:
         return {}
     predictions = result.predictions[inside[calls.row]]
-    rates = tally.rates(*calls.of(next(iter(calls.rules)), inside))
+    rates = calls.rates(next(iter(calls.rules)), inside)
     ratio = observed_over_expected(
         predictions["risk"].to_numpy(),
         result.outcome.observed(predictions["row"].to_numpy()),

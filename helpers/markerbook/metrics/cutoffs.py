@@ -24,6 +24,7 @@ class RocSteps:
     levels: NDArray
     cases: NDArray
     controls: NDArray
+    share_of_cases: float
 
     @classmethod
     def of(cls, levels: NDArray, level_of: NDArray, status: Status) -> "RocSteps":
@@ -34,11 +35,7 @@ class RocSteps:
         shares = (
             np.append(0.0, each[held].cumsum()) / (each.sum() or 1) for each in (cases, controls)
         )
-        return cls(levels[held], *shares)
-
-    def balanced(self) -> float:
-        """Youden's cut-off, with the highest sensitivity + specificity."""
-        return self._above(int(np.argmax(self.controls - self.cases)))
+        return cls(levels[held], *shares, float(cases.sum() / (cases + controls).sum()))
 
     def for_sensitivity(self, aim: float, n_cases: float) -> float:
         return self._above(self.cases.searchsorted(1 - _share_for(aim, n_cases), "right") - 1)
@@ -85,22 +82,34 @@ class Tally:
         """The number of equally weighted people that these rows are worth (Kish)."""
         return float(self._weight @ rows) / self._per_person(rows)
 
-    def rates(self, positive: NDArray, negative: NDArray) -> dict[str, Estimate]:
-        """Each is the share of a sample's calls of that kind; the rest are in the grey zone.
+    def rates(
+        self, positive: NDArray, negative: NDArray, n_calls: float = 1
+    ) -> dict[str, Estimate]:
+        """Each is the share of a sample's ``n_calls`` of that kind; the rest are in the grey zone.
 
-        Sensitivity and specificity are those of the people outside it.
+        Sensitivity and specificity are those of the people outside it. The final model will differ
+        from these calls as they do from each other, so their disagreement widens the intervals.
         """
         cases, controls, everyone = self.is_case, ~self.is_case, np.ones(len(positive), bool)
         called = positive + negative
-        return {
-            "sensitivity": self._share(positive * cases, called * cases, cases, cases),
-            "specificity": self._share(negative * controls, called * controls, controls, controls),
-            "ppv": self._share(positive * cases, positive, cases, controls),
-            "npv": self._share(negative * controls, negative, controls, cases),
-            "grey": self._share(1 - called, everyone, everyone, everyone),
+        shares = {
+            "sensitivity": (positive * cases, called * cases, cases, cases),
+            "specificity": (negative * controls, called * controls, controls, controls),
+            "ppv": (positive * cases, positive, cases, controls),
+            "npv": (negative * controls, negative, controls, cases),
+            "grey": (1 - called, everyone, everyone, everyone),
         }
+        widening = 1.0
+        if n_calls > 1:
+            kinds = [each[rows] for each in (positive, negative) for rows in (cases, controls)]
+            within = sum(np.sum(each * (1 - each)) for each in kinds) * n_calls / (n_calls - 1)
+            overall = sum(each.sum() * (1 - each.mean()) for each in kinds if len(each))
+            widening += 2 * within / (overall or 1)
+        return {name: self._share(*each, widening) for name, each in shares.items()}
 
-    def _share(self, part: NDArray, whole: NDArray, hits: NDArray, misses: NDArray) -> Estimate:
+    def _share(
+        self, part: NDArray, whole: NDArray, hits: NDArray, misses: NDArray, widening: float
+    ) -> Estimate:
         """``hits`` and ``misses`` mark who could be in the part, and who in the rest."""
         if min(map(self.headcount, (whole, hits, misses))) < FEWEST_SHOWN:
             return UNKNOWN
@@ -108,7 +117,7 @@ class Tally:
         share = float(np.clip(self._weight @ part / total, 0, 1))
         # The sample size at which a binomial share has the weighted one's variance.
         size = total / ((1 - share) * self._per_person(hits) + share * self._per_person(misses))
-        return wilson(share, size)
+        return wilson(share, size / widening)
 
     def _per_person(self, rows: NDArray) -> float:
         weights = np.bincount(self._people, self._weight * rows)

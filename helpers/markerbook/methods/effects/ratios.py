@@ -140,7 +140,9 @@ class _Study:
         lines = lines[:, model.blocks_ == 0]
         free = [lines[:, ~fit.rare[model.blocks_ == 0]], *shapes * (not fit.departure_is_rare)]
         self.adjusters = orthonormal_design(np.column_stack(free))[0][1:].T
-        self.base = Regression.of(self.adjusters, self.likelihood_at)
+        while (base := Regression.of(self.adjusters, self.likelihood_at)).unbounded.any():
+            self.adjusters = self.adjusters[:, ~base.unbounded]
+        self.base = base
         curves = fit.departure.curves.items()
         shapes += [np.maximum(lines[:, [at]], knots) for at, (knots, _) in curves]
         basis = orthonormal_design(np.column_stack([lines, *shapes]))[0].T
@@ -167,7 +169,7 @@ class _Study:
 
     def parts(self, values: NDArray) -> NDArray:
         """Each sample's part in the score for adding each column to the model without markers."""
-        base = self.base.finite(self.likelihood_at)
+        base = self.base
         both = np.ascontiguousarray(np.vstack([base.terms, values.T]))
         root = base.likelihood.information_root(both, np.arange(len(both)))
         slopes = base.covariance @ root[: len(base.terms)] @ root[len(base.terms) :].T

@@ -9,6 +9,17 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "identity": ["cohort_facts"],
         "model_table": ["terms"],
         "risks": ["horizon_table", "observed_text", "risk_meaning"],
+        "panels": [
+            "accuracy_table",
+            "adjustment",
+            "hazards_table",
+            "marker_table",
+            "panel_table",
+            "per_cent",
+            "ratio_name",
+            "size_figure",
+            "subgroup_table",
+        ],
         "tables": [
             "checks",
             "columns_csv",

@@ -66,6 +66,7 @@ def columns_csv(cohort: Cohort) -> str:
     """What became of every column that was read."""
     roles = cohort.roles
     uses = dict.fromkeys(cohort.markers.columns, "marker")
+    uses |= dict.fromkeys(roles.subgroups, "subgroups")
     uses |= {roles.batch: "batch", roles.site: "site", roles.group: "group"}
     uses |= dict.fromkeys(roles.controls, "control")
     uses |= {roles.entry: "entry"} | dict.fromkeys(roles.competing, "competing event")
