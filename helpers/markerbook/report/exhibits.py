@@ -47,7 +47,6 @@ def file_stem(text: str) -> str:
 def rendered(figure: "Figure", stamp: str = "", *, for_print: bool = False) -> dict[str, bytes]:
     """A PNG and, for print, an SVG and a PDF. The ``stamp`` is drawn in, to stay with any copy."""
     import matplotlib as mpl
-    import matplotlib.pyplot as plt
 
     if stamp:
         figure.text(1, 1, stamp, ha="right", va="bottom", color=VERMILION, weight="bold")
@@ -64,7 +63,10 @@ def rendered(figure: "Figure", stamp: str = "", *, for_print: bool = False) -> d
             image = BytesIO()
             figure.savefig(image, format=kind, dpi=dpi, bbox_inches=box, metadata=_UNDATED[kind])
             images[kind] = image.getvalue()
-    plt.close(figure)
+    if figure.canvas.manager:  # Only then does pyplot, which is slow to import, hold it.
+        import matplotlib.pyplot as plt
+
+        plt.close(figure)
     return images
 
 
