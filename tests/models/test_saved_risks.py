@@ -74,11 +74,19 @@ def test_no_step_of_a_saved_hazard_rests_on_few_people(seed, n_people, rows_each
     saved = Hazards.of(BaselineHazards.of(seen, np.zeros((2, len(seen)))), groups=people)
     for cause, points in enumerate([saved.event, saved.competing] if saved else [], 1):
         knots = [time for time, _ in points or []]
-        assert len(knots) <= 52
+        assert len(knots) <= 102
         assert not np.isin(knots, [time, entry]).any()
         step = np.searchsorted(knots, time)
         for number in range(1, len(knots)):
             assert not 0 < len(set(people[(step == number) & (status == cause)])) < 5
+
+
+def test_saved_hazards_follow_events_that_crowd_early():
+    time = np.minimum(RNG.weibull(0.3, 3_000) * 30, 20)
+    exact = BaselineHazards.of(FollowUp(time, time < 20), zero := np.zeros((1, len(time))))
+    for horizon in (0.02, 0.08, 0.3, 7.7):
+        saved = Hazards.of(exact).risks(zero[:, :1], horizon)
+        assert saved == pytest.approx(np.mean(time <= horizon), abs=0.005)
 
 
 def test_format_3_opens_and_its_risks_are_the_integral_of_its_hazards(tmp_path):

@@ -1,5 +1,7 @@
 """A saved model's baseline hazards: a few round times, each step resting on five people or more."""
 
+from bisect import bisect
+from itertools import pairwise
 from typing import Any
 
 import msgspec
@@ -124,18 +126,28 @@ def _round_times(first: float, last: float) -> NDArray:
 def _knots(grid: NDArray, events: pd.Series) -> NDArray:
     """Both ends of the grid, and each of its times that leaves no step to just a few people.
 
-    ``events`` holds the times of a cause, labelled by person.
+    ``events`` holds the times of a cause, labelled by person. Where they crowd, as soon after an
+    operation, a straight line would mislead: such steps are divided at round times again.
     """
     every, each_first = np.sort(events), np.sort(events.groupby(level=0).min())
 
-    def is_shared(times: list[float]) -> NDArray:
-        return np.diff(each_first.searchsorted(times, "right")) >= FEWEST_SHOWN
+    def counts(times: list[float], among: NDArray = each_first) -> NDArray:
+        return np.diff(among.searchsorted(times, "right"))
 
     knots = [grid.min(), grid.max()]
-    if not is_shared(knots).all():
+    if counts(knots).item() < FEWEST_SHOWN:
         return np.empty(0)
     for time in grid:
         more = sorted({*knots, time})
-        if (is_shared(more) | (np.diff(every.searchsorted(more, "right")) == 0)).all():
+        if ((counts(more) >= FEWEST_SHOWN) | (counts(more, every) == 0)).all():
             knots = more
+    enough = max(2 * FEWEST_SHOWN, len(each_first) / 50)
+    for _ in range(2):
+        steps = zip(pairwise(knots), counts(knots), strict=True)
+        for time in [
+            t for step, count in steps if count >= 2 * enough for t in _round_times(*step)
+        ]:
+            at = bisect(knots, time)
+            if 0 < at < len(knots) and counts([knots[at - 1], time, knots[at]]).min() >= enough:
+                knots.insert(at, time)
     return np.array(knots)
