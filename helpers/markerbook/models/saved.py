@@ -9,14 +9,13 @@ from typing import Annotated, Any, Literal, get_args
 import msgspec
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from markerbook.errors import InputError, some_of
-from markerbook.inputs import as_table, check_same_rows
+from markerbook.inputs import as_table
 from markerbook.log_odds import class_probabilities, prevalence_shift
-from markerbook.methods.cox.hazards import BaselineHazards, checked_entries
-from markerbook.metrics.follow_up import FollowUp
 from markerbook.models.hazards import Hazards
+from markerbook.models.risks import LOG_HAZARD, SavedRisks
 from markerbook.ranges import impossible, on_another_scale, scale_text
 from markerbook.tables.columns import Table, typed_frame
 from markerbook.tables.features import (
@@ -33,7 +32,7 @@ FORMAT = "markerbook model"
 FORMAT_VERSION = 3
 MOST_BYTES = 100_000_000
 Score = Literal["log odds", "log relative hazard", "linear score"]
-LOG_ODDS, LOG_HAZARD, LINEAR = get_args(Score)
+LOG_ODDS, _, LINEAR = get_args(Score)
 
 
 class Term(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -73,7 +72,7 @@ class Term(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_default
         return self.coefficient * own
 
 
-class SavedModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+class SavedModel(SavedRisks, msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     """A model as ``load_model`` returns it. It scores as the fitted estimator did.
 
     An unknown field is refused, since ignoring it could change the scores.
@@ -124,68 +123,6 @@ class SavedModel(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_onl
         a warning. The columns in ``keep`` are not checked.
         """
         return self._warned_scores(self._table_of(X), keep)
-
-    def predict_risk(
-        self, X: Any, horizon: float, entry: ArrayLike | None = None, keep: Collection[str] = ()
-    ) -> NDArray:
-        """Each sample's chance of the event within ``horizon``, before any competing event.
-
-        With delayed entry the horizon runs from ``entry``, by default a column of ``X``. The risk
-        is NaN where that stretch leaves the times that the model covers, or the score is NaN.
-        """
-        self.hazards_to(horizon)
-        check_same_rows(X, entry)
-        table = self._table_of(X)
-        return self.risks(table, horizon, entry, ~np.isnan(self._warned_scores(table, keep)))
-
-    def hazards_to(self, horizon: float) -> Hazards:
-        """The baseline hazards, if they give risks at this horizon."""
-        if self.score != LOG_HAZARD:
-            raise InputError(f"A horizon needs a time-to-event model, and {self.method} is none.")
-        if self.hazards is None:
-            raise InputError(
-                "This model holds no baseline hazards, so it ranks people but gives no risk by a "
-                "horizon. "
-                + (
-                    "It was saved before models held them: fit it and save it again."
-                    if self.format_version < 3
-                    else "Saving them takes at least five people with the event."
-                )
-            )
-        self.hazards.check(horizon)
-        return self.hazards
-
-    def risks(
-        self, table: Table, horizon: float, entry: ArrayLike | None = None, scored: Any = True
-    ) -> NDArray:
-        """``predict_risk`` without the checks of range; NaN in the rows that are not ``scored``."""
-        hazards, risks = self.hazards_to(horizon), np.full(len(table.frame), np.nan)
-        if entry is None and hazards.entry is not None:
-            if not match_columns([hazards.entry], table.frame.columns):
-                raise InputError(
-                    f"The table lacks the column '{hazards.entry}'. This model has delayed entry, "
-                    "and each sample's horizon runs from that time."
-                )
-            entry = readings(table, [Feature(hazards.entry)]).iloc[:, 0]
-        entries = checked_entries(entry, hazards.entry is not None, len(risks))
-        rows = np.flatnonzero(np.broadcast_to(scored, len(risks)))
-        scores = self._cause_scores(table.take(rows))[0][: 1 + bool(hazards.competing)]
-        risks[rows] = hazards.risks(scores, horizon, None if entries is None else entries[rows])
-        return risks
-
-    def with_hazards_from(self, table: Table, y: Any, entry: str | None = None) -> "SavedModel":
-        """This model with the baseline hazards of other people; ``entry`` names their column."""
-        seen = FollowUp.read(y)
-        scores = self._cause_scores(table)[0][: 1 + seen.of_competing().event.any()]
-        entry = entry or (self.hazards and self.hazards.entry) or "entry"
-        return self.with_hazards(Hazards.of(BaselineHazards.of(seen, scores), entry))
-
-    def with_hazards(self, hazards: Hazards | None) -> "SavedModel":
-        """The competing event's terms stay only if it has hazards."""
-        terms = self.competing_terms if hazards and hazards.competing else []
-        return msgspec.structs.replace(
-            self, format_version=FORMAT_VERSION, hazards=hazards, competing_terms=terms
-        )
 
     @property
     def columns(self) -> list[str]:
