@@ -40,7 +40,8 @@ class Grid:
 
 def file_stem(text: str) -> str:
     """The first words of a caption, fit to name a file anywhere."""
-    words = re.findall(r"[a-z0-9]+", re.split(r"[.:;,] ", text.lower())[0])
+    plain = re.sub(r"\*|'s\b|(?<=fig)\.|,(?=\d)", "", text.lower())
+    words = re.findall(r"[a-z0-9]+", re.split(r"[.:;,] ", plain)[0])
     return "_".join([word for word in words if word not in ("the", "a")][:6])[:60] or "untitled"
 
 
