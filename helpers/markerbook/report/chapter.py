@@ -11,6 +11,7 @@ from markerbook.datasets.provenance import Provenance, SourceUnavailable
 from markerbook.errors import MarkerbookError
 from markerbook.files import short_names, shortened
 from markerbook.report import blocks, ledger, session
+from markerbook.report.exhibits import Picture
 from markerbook.report.folder import save_unasked
 from markerbook.report.ledger_tables import page_ledger_html
 from markerbook.report.notebook_state import settle_parameters
@@ -174,7 +175,7 @@ class Chapter(Writer):
             return self.findings("")
         _on_top(
             blocks.box_html("findings", "Answer", answer)
-            + (figure and self._headline(figure))
+            + (figure and blocks.picture_html(self._exhibit(figure, Picture)))
             + (points and blocks.box_html("warning", "Needs attention", points))
         )
 

@@ -2,7 +2,7 @@
 
 from base64 import b64encode
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import count
 from textwrap import dedent
 from typing import TYPE_CHECKING, Any
@@ -154,10 +154,6 @@ class Writer:
 
     def _exhibit(self, name: str, kind: type) -> Any:
         return {each.name: each for each in self._exhibits() if isinstance(each, kind)}[name]
-
-    def _headline(self, name: str) -> str:
-        picture = self._exhibit(name, Picture)
-        return blocks.picture_html(replace(picture, caption=picture.caption.partition(". ")[0]))
 
     @property
     def _cell(self) -> _Cell:
