@@ -84,8 +84,5 @@ class ScreenInput:
                     "them. Is the outcome, or something derived from it, among the covariates?"
                 )
             return self.screen(rows[unsettled])
-        # Block by block, so that the table is never copied whole, however it is laid out.
-        blocks = (self.values[start : start + 64] for start in range(0, len(self.values), 64))
-        contiguous = (np.require(block, None, ["C", "W"]) for block in blocks)
-        parts = [fit_each_marker(b, rows, design, y, coef, log_likelihood) for b in contiguous]
-        return [np.concatenate(part)[self.is_marker] for part in zip(*parts, strict=True)]
+        found = fit_each_marker(self.values, rows, design, y, coef, log_likelihood)
+        return [part[self.is_marker] for part in found]

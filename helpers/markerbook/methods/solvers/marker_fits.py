@@ -1,24 +1,42 @@
 """Many small logistic fits that share their first terms: one per marker, or one per component."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import expit
 
 from markerbook.kernels import fast_kernel
-from markerbook.methods.solvers.newton import CONVERGED, SEPARATED, information_factor, newton
+from markerbook.methods.solvers.newton import (
+    CONVERGED,
+    SEPARATED,
+    full_steps,
+    information_factor,
+    newton,
+)
 
 CONSTANT, COLLINEAR = 3, 4  # statuses beside those of `newton`
 
 
-@fast_kernel
 def fit_each_marker(
-    markers: NDArray,
-    rows: NDArray,
-    base: NDArray,
-    y: NDArray,
-    base_coef: NDArray,
-    base_log_likelihood: float,
-) -> tuple[NDArray, NDArray, NDArray, NDArray]:
+    markers: NDArray, rows: NDArray, base: NDArray, y: NDArray, coef: NDArray, log_likelihood: float
+) -> list[NDArray]:
     """Beta, standard error, z and status of each marker (a row), beside the orthonormal base."""
+    # Every marker's first Newton step is from the base's own fit, and so shares these.
+    risk = expit(coef @ base)
+    weight = risk * (1 - risk)
+    fit = coef, log_likelihood, y - risk, weight, np.linalg.pinv((base * weight) @ base.T)
+    # Block by block, so that the table is never copied whole, however it is laid out.
+    blocks = (markers[start : start + 64] for start in range(0, len(markers), 64))
+    parts = [_fit_block(np.require(b, None, ["C", "W"]), rows, base, y, fit) for b in blocks]
+    return [np.concatenate(part) for part in zip(*parts, strict=True)]
+
+
+@fast_kernel
+def _fit_block(
+    markers: NDArray, rows: NDArray, base: NDArray, y: NDArray, base_fit: tuple[Any, ...]
+) -> tuple[NDArray, NDArray, NDArray, NDArray]:
+    base_coef, base_log_likelihood, residual, weight, base_covariance = base_fit
     n_markers, n = len(markers), len(rows)
     last = len(base)
     beta, error, z = np.empty(n_markers), np.empty(n_markers), np.empty(n_markers)
@@ -28,6 +46,7 @@ def fit_each_marker(
         for i in range(n):
             design[k, i] = base[k, i]
     term = design[last]
+    weighted = np.empty(n)
     for j in range(n_markers):
         beta[j] = error[j] = z[j] = np.nan
         for i in range(n):
@@ -41,7 +60,17 @@ def fit_each_marker(
             status[j] = COLLINEAR if spread else CONSTANT
             continue
         for i in range(n):
-            term[i] /= length
+            term[i] *= 1 / length
+            weighted[i] = weight[i] * term[i]
+        shared = base @ weighted
+        follows = base_covariance @ shared
+        coef[last] = residual @ term / (weighted @ term - shared @ follows)
+        for k in range(last):
+            coef[k] = base_coef[k] - coef[last] * follows[k]
+        pivot, status[j] = full_steps(design, y, coef, base_log_likelihood), CONVERGED
+        if np.isfinite(pivot):
+            beta[j], error[j], z[j] = coef[last] / length, 1 / (pivot * length), coef[last] * pivot
+            continue
         for k in range(last):
             coef[k] = base_coef[k]
         coef[last] = 0.0

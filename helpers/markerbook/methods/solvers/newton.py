@@ -57,6 +57,37 @@ def newton(design: NDArray, y: NDArray, coef: NDArray, tolerance: float) -> tupl
 
 
 @fast_kernel
+def full_steps(design: NDArray, y: NDArray, coef: NDArray, log_likelihood: float) -> float:
+    """``newton`` without its safeguards, for a ``coef`` that is already close.
+
+    Returns 1 / the last term's standard error, or NaN unless a few steps settle above
+    ``log_likelihood``.
+    """
+    residual, weight, step = np.empty(len(y)), np.empty(len(y)), np.empty(len(coef))
+    eta, move = coef @ design, np.empty(len(y))
+    for _ in range(6):
+        reached = _evaluate(eta, y, residual, weight)
+        factor = _information_factor(design, weight)
+        _solve(factor, design @ residual, step)
+        _add(coef, step, 1.0)
+        np.dot(step, design, move)
+        n_moved = 0
+        for i in range(len(y)):
+            eta[i] += move[i]
+            n_moved += abs(move[i]) > 2e-3
+        if not n_moved and reached >= log_likelihood - 1e-9:
+            # The variance follows so small a move to first order, which saves one more round.
+            last = np.zeros(len(coef))
+            last[-1] = 1.0
+            variance, influence = _solve(factor, last, step), step @ design
+            for i in range(len(y)):
+                slope = weight[i] * (1 - 2 * (y[i] - residual[i]))
+                variance -= slope * move[i] * influence[i] ** 2
+            return float(1 / np.sqrt(variance))
+    return np.nan
+
+
+@fast_kernel
 def information_factor(design: NDArray, y: NDArray, coef: NDArray) -> NDArray:
     """The lower Cholesky factor of the information matrix at ``coef``."""
     residual, weight = np.empty(len(y)), np.empty(len(y))
