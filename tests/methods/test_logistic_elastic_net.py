@@ -1,11 +1,12 @@
 import json
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import log_loss, roc_auc_score
@@ -13,6 +14,7 @@ from sklearn.model_selection import StratifiedKFold
 
 from markerbook import LogisticElasticNet
 from markerbook.errors import InputError
+from markerbook.methods.solvers import binomial
 
 GLMNET = json.loads((Path(__file__).parents[1] / "oracles/logistic_glmnet.json").read_text())
 
@@ -86,6 +88,18 @@ def test_the_ratio_of_twin_markers_is_found_beyond_a_rise_in_deviance(seed, corr
     assert model.tuning_.index[-1] <= 1e-4 * model.tuning_.index[0]
     assert {0, 1} <= set(model.selected_markers_)
     assert roc_auc_score(y[400:], model.decision_function(X[400:])) > 0.7
+
+
+@given(st.integers(0, 1000), st.sampled_from([20, 50, 200]), st.sampled_from([0, 0.5, 1]))
+@settings(max_examples=15)
+def test_ending_the_path_early_does_not_change_the_penalty(seed, p, ratio):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(100, p))
+    X[:, 1] = 0.95 * X[:, 0] + 0.3 * X[:, 1]
+    y = rng.logistic(size=100) < 12 * (X[:, 1] - X[:, 0])
+    short = LogisticElasticNet(ratio).fit(X, y)
+    with mock.patch.object(binomial, "_WELL_ABOVE", np.inf):
+        assert LogisticElasticNet(ratio).fit(X, y).penalty_ == short.penalty_
 
 
 @pytest.mark.parametrize(("ratio", "p"), [(0, 20), (0, 200), (1, 200)])

@@ -47,7 +47,8 @@ class LogisticElasticNet(LogOddsClassifier):
     penalty_
         The penalty used.
     tuning_
-        The held-out deviance per sample along the whole path; None if a penalty was given.
+        The held-out deviance per sample along the path, until the fits plainly overfit; None if
+        a penalty was given.
     cutoff_
         The Youden cut-off of the training scores.
     """
@@ -88,10 +89,8 @@ class LogisticElasticNet(LogOddsClassifier):
         self.penalty_ = float(penalties[-1])
         if self.penalty is None:
             folds = stratified_folds(cases, self.n_folds, self.random_state, groups)
-            # The whole path: the deviance can rise far and then fall further, as it does when
-            # what matters is the ratio of two similar markers.
             deviance = np.fromiter(problem.held_out_deviance(folds, penalties), float)
-            tried = pd.Index(penalties, name="penalty")
+            tried = pd.Index(penalties[: len(deviance)], name="penalty")
             self.tuning_ = pd.Series(deviance / len(cases), tried, name="deviance")
             self.penalty_ = float(penalties[deviance.argmin()])
 

@@ -14,6 +14,8 @@ from markerbook.methods.solvers.standard_columns import StandardColumns
 # A held-out deviance needs far fewer digits than a final fit; single precision will do.
 _PATH_TOLERANCE = 5e-3
 _DUAL_TOLERANCE = 0.3
+# Tuning stops at a held-out loss this many times the least so far, and the training rows' own.
+_WELL_ABOVE, _BY_HEART = 1.1, 4
 # As in cv.glmnet, no held-out probability counts as less than 1e-5. Otherwise one carrier of a
 # rare genotype, whose coefficient has no finite estimate in that fold, could choose the penalty.
 _MOST_LOSS = -np.log(1e-5)
@@ -86,14 +88,25 @@ class LogisticProblem:
     def held_out_deviance(
         self, folds: Sequence[tuple[NDArray, NDArray]], penalties: NDArray
     ) -> Iterator[float]:
-        """At each falling penalty, the deviance of the held-out rows, summed over the folds."""
+        """At each falling penalty, the deviance of the held-out rows, summed over the folds.
+
+        A rise alone does not end the path: the deviance can then fall further, as it does when
+        what matters is the ratio of two similar markers. It ends once the fits have also learned
+        their own rows by heart, where the rest would cost the most.
+        """
         training = np.zeros((len(folds), len(self._rows)), bool)
         for mask, (rows, _) in zip(training, folds, strict=True):
             mask[rows] = True
         paths = self._dual_paths if self._dual else self._primal_paths
+        least = previous = np.inf
         for log_odds in paths(training, penalties):
-            margins = (log_odds * (2.0 * self._cases - 1))[~training]
-            yield 2 * float(np.minimum(_log_loss(margins), _MOST_LOSS).sum())
+            losses = np.minimum(_log_loss(log_odds * (2.0 * self._cases - 1)), _MOST_LOSS)
+            held_out = losses[~training]
+            yield 2 * float(held_out.sum())
+            loss = held_out.mean()
+            if loss > max(previous, _WELL_ABOVE * least, _BY_HEART * losses[training].mean()):
+                return
+            least, previous = min(least, loss), loss
 
     def _primal_paths(self, training: NDArray, penalties: NDArray) -> Iterator[NDArray]:
         starts = (self._solver(np.flatnonzero(mask)) for mask in training)
