@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from markerbook.cohort.assembly import Cohort
-from markerbook.cohort.checks import batch_columns
 from markerbook.cohort.coding import one_spelling
 from markerbook.cohort.modelling import chosen_methods
 from markerbook.errors import InputError
@@ -55,7 +54,7 @@ def cohort_candidates(
 
 
 def adjusted_batches(cohort: Cohort) -> list[str]:
-    return [column for column in batch_columns(cohort) if column not in cohort.roles.covariates]
+    return [column for column in cohort.batches if column not in cohort.roles.covariates]
 
 
 def effect_inputs(cohort: Cohort) -> dict[str, Any]:
