@@ -68,6 +68,7 @@ def test_words_find_a_row_whose_link_opens_its_section(tab, words, claim, headin
     n_shown = tab.locator(SHOWN).count()
     assert 0 < n_shown < 10
     tab.locator(SHOWN).get_by_role("link", name=claim, exact=True).first.click()
+    tab.wait_for_load_state()
     expect(tab.get_by_role("heading", name=heading)).to_be_in_viewport()
     tab.go_back()
     expect(tab.locator(SHOWN)).to_have_count(n_shown)

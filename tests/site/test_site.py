@@ -106,7 +106,7 @@ def test_a_tap_enlarges_a_figure_on_a_phone(phone):
     ("name", "kind"),
     [
         ("shigemizu2019/ad", ".mb-table .mb-scroll"),
-        ("machado2022/elastic_net_cox", ".mb-equation"),
+        ("shigemizu2019/ad", ".mb-equation"),
         ("manual/benchmarks", ".pst-scrollable-table-container"),
     ],
 )

@@ -3,8 +3,9 @@ counts: [recruitment, undetected, outlying, "people*", markers, "age*", follow_u
   subtypes, "sex*", "education*", "ethnicity*", with_zeros, genotyped]
 sections:
   1. The exclusions: ["*_zeros", "*_outliers"]
-  Exclusions: [undetected, outlying, people, markers, "age*", follow_up, dementias, deaths, "sex*",
+  Exclusions: [undetected, outlying, people, "age*", follow_up, dementias, deaths, "sex*",
     "education*", "ethnicity*"]
+  Logarithms and z-scores: [markers]
   One marker at a time: [nominal, bonferroni, "hr_*", glucose_p]
   Repeated nested folds: [significant, "*est_c", "*_predictors"]
   How often is each marker selected?: [selected, always, demographics, "frequency_*"]

@@ -1,7 +1,7 @@
 headlines: ["*_accuracy", ad_markers, vad_markers, dlb_markers]
 sections:
   Choosing T and m: ["*_threshold", "*_components", "*_cv_auc", "*_screening"]
-  Against other models: ["*_clinical", "*_gain", "*_lasso"]
+  Against other models: ["*_gain", "*_lasso"]
   The final model and its cut-off: ["*"]
 
 protocol:

@@ -79,7 +79,7 @@ def papers_data(runs: Mapping[str, Results]) -> str:
     """Markdown that describes the original data behind the audits, with any caveat on the copy."""
     audits = [run for page, run in runs.items() if page.endswith("/audit")]
     found = (entry for run in audits for entry in run.data if entry.kind == "original")
-    return "\n\n".join(dict.fromkeys(literal(entry.description) for entry in found))
+    return "\n\n".join(dict.fromkeys(literal(spelled_out(entry.description)) for entry in found))
 
 
 def studies(runs: Mapping[str, Results]) -> list[Study]:

@@ -13,19 +13,18 @@ _TERM = re.compile(rf"{_NUMBER}(?!\w)|\w+")
 class SearchWithNumbers(SearchEnglish):
     js_splitter_code = rf"""
 var splitQuery = (query) => query.match(/{_NUMBER}(?![\p{{L}}\d_])|[\p{{L}}\d_]+/gu) ?? [];
-if (typeof Search !== "undefined") {{
-  const parseWords = Search._parseQuery;
-  Search._parseQuery = (query) => {{
-    const parsed = parseWords(query);
-    const [, required, , highlighted] = parsed;
-    for (const whole of splitQuery(query).filter((term) => /^\d+$/.test(term))) {{
-      required.add(whole);
-      highlighted.add(whole);
-    }}
-    localStorage.setItem("sphinx_highlight_terms", [...highlighted].join(" "));
-    return parsed;
-  }};
-}}
+// Sphinx drops whole numbers from a query, and has no setting for that.
+const parseWords = Search._parseQuery;
+Search._parseQuery = (query) => {{
+  const parsed = parseWords(query);
+  const [, required, , highlighted] = parsed;
+  for (const whole of splitQuery(query).filter((term) => /^\d+$/.test(term))) {{
+    required.add(whole);
+    highlighted.add(whole);
+  }}
+  localStorage.setItem("sphinx_highlight_terms", [...highlighted].join(" "));
+  return parsed;
+}};
 """
 
     def split(self, input: str) -> list[str]:
