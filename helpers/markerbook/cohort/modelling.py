@@ -10,10 +10,12 @@ from markerbook.cohort.coding import one_spelling
 from markerbook.cohort.leaks import words_of
 from markerbook.cohort.markers import EXCLUDED, design_table, marker_features
 from markerbook.cohort.roles import event_and_time
+from markerbook.columnwise import by_slabs
 from markerbook.errors import InputError, some_of
 from markerbook.evaluation.fits import fit_final
 from markerbook.evaluation.learner import Learner
-from markerbook.evaluation.samples import Samples
+from markerbook.evaluation.samples import Samples, is_large
+from markerbook.methods.folds import MANY_SAMPLES
 from markerbook.metrics.follow_up import FollowUp
 from markerbook.models.conversion import export
 from markerbook.models.saved import SavedModel
@@ -71,15 +73,17 @@ def final_model(
 
     If the cohort has gaps, the model is fitted again with those same values in them.
     """
-    fills = typical_value(cohort.X)
-    if cohort.X.isna().any(axis=None):
-        filled = Samples.read(
-            cohort.X.fillna(fills), cohort.y, cohort.covariates, cohort.groups, None
-        )
+    X = cohort.X
+    if is_large(*X.shape):  # The model then knows only some of the columns.
+        X = X.loc[:, X.columns.isin(getattr(fitted, "columns_", X.columns))]
+    fills = by_slabs(typical_value, X)
+    # Among very many people they are the medians for all practical purposes.
+    if len(X) <= MANY_SAMPLES and X.isna().any(axis=None):
+        filled = Samples.read(X.fillna(fills), cohort.y, cohort.covariates, cohort.groups, None)
         fitted = fit_final(Learner(fitted, seed), filled).fitted.model
     return export(
         fitted, features=cohort.features, fill_values=fills, labels=cohort.coding.names,
-        provenance=provenance, training=readings(cohort.table, cohort.features.values()),
+        provenance=provenance, training=readings(cohort.table, map(cohort.features.get, X)),
         missing=cohort.given["missing"], entry=getattr(cohort.roles, "entry", None) or "entry",
     )  # fmt: skip
 

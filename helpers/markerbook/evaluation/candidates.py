@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from markerbook.errors import InputError, MarkerbookError
-from markerbook.evaluation.challenges import GROWTH, Challenger, Suspects, until_settled
+from markerbook.evaluation.challenges import Challenger, Suspects, repeat_counts, until_settled
 from markerbook.evaluation.fits import FinalFit, discrimination_in, fit_final, run_tasks
 from markerbook.evaluation.learner import Learner, declared_covariates
 from markerbook.evaluation.result import Evaluation
@@ -128,7 +128,7 @@ def compare(
     X, suspects = Suspects.read(X, covariates, batch, controls, site, ids)
     samples = Samples.read(X, y, covariates, groups, horizon, curves)
     deal = partial(samples.repeated_folds, n_folds, seed=seed)
-    counts = [FIRST_REPEATS * times for times in GROWTH] if n_repeats is None else [n_repeats]
+    counts = repeat_counts(samples, FIRST_REPEATS, n_repeats)
     deal(min(counts[0], 1))  # a design that cannot be dealt is refused before any fit
 
     tried = run_tasks(

@@ -18,18 +18,18 @@ from markerbook.evaluation.drift import (
     outcomes_mingle,
     slow_components,
 )
-from markerbook.evaluation.echo import echo_discrimination
+from markerbook.evaluation.echo import echoes
 from markerbook.evaluation.fits import run_tasks, score_split
 from markerbook.evaluation.learner import Learner
 from markerbook.evaluation.outcomes import Outcome, read_outcome
 from markerbook.evaluation.samples import Samples
 from markerbook.evaluation.trial import Repeats, Scores, Trial, mean_of
+from markerbook.evaluation.within import Held, by_split, gains_within
 from markerbook.inputs import as_table, check_same_rows
 from markerbook.metrics.binary import Estimate
 from markerbook.metrics.concordance import compare_concordance
 
-# Unless the user sets them, the repeats double at most twice.
-GROWTH = (1, 2, 4)
+MOST_REPEATED = 130_000_000  # values, times the repeats
 FEWEST_AT_A_SITE = 5
 MOST_OF_A_GAIN = 2 / 3
 DRIFT = "drift along the samples' order"
@@ -104,7 +104,7 @@ class Challenger:
         self._plans = {
             f"Beyond {name}": (_beside(samples, pd.Categorical(labels)), deal, f"'{name}'")
             for name, labels in suspects.batches.items()
-            if len(set(labels)) > 1
+            if len(set(labels)) > 1 and not samples.is_tall
         }
         if suspects.controls is not None:
             controls = _beside(samples, suspects.controls)
@@ -123,10 +123,18 @@ class Challenger:
     def challenges(self, question: Scores, learner: Learner, seconds: float) -> list[Challenge]:
         folds, found = question.folds, []
         has_gain = mean_of(folds["gain"], folds).low > 0
+        rivals: list[Held] = [[fold.baseline_score for fold in question.by_split]]
         if has_gain and self._samples.clinical.any() and self._samples.curves:
             doubt = "the gain may only echo the covariates"
-            gains = _over_the_better(question)
+            rivals.append(echoes(question))
+            gains = _over_the_better(question, rivals[1])
             found.append(_tested("Covariates in any shape", question, gains, "not shown", doubt))
+        for name, labels in self._suspects.batches.items():
+            if self._samples.is_tall and len(set(labels)) > 1:
+                gains = gains_within(labels, question, rivals)
+                doubt = f"'{name}' could account for the gain"
+                challenge = _tested(f"Beyond {name}", question, gains, "confounded", doubt)
+                found.append(replace(challenge, suspect=f"'{name}'"))
         for name, (samples, deal, cause) in self._plans.items():
             trial = Trial([learner], samples, deal, seconds, self._jobs)
             in_blocks = samples is self._samples
@@ -173,6 +181,18 @@ class Challenger:
         gain = pool(list(parts.values()))
         found = _elsewhere("Sites held out", "at held-out sites", gain, pool(over_chance))
         return [replace(found, parts=parts)]
+
+
+def repeat_counts(samples: Samples, first: int, n_repeats: int | None) -> list[int]:
+    """Unless the user sets them, the repeats double at most twice.
+
+    Very many people seldom need a second, and get one only if it is affordable.
+    """
+    if n_repeats is not None:
+        return [n_repeats]
+    if not samples.is_tall:
+        return [first, 2 * first, 4 * first]
+    return [1, *(count for count in (2, 4) if count * samples.values.size <= MOST_REPEATED)]
 
 
 def until_settled(
@@ -230,12 +250,13 @@ def _tested(name: str, scores: Scores, gains: pd.Series, failure: Answer, doubt:
     return Challenge(name, mean_of(gains, folds), failure, doubt, is_settled(gains, folds))
 
 
-def _over_the_better(scores: Scores) -> pd.Series:
+def _over_the_better(scores: Scores, imitations: Held | None = None) -> pd.Series:
     """The gains over the baseline or, if that predicts better, over the model's echo."""
     folds, gains = scores.folds, scores.folds["gain"]
     if not mean_of(gains, folds).low > 0:
         return gains
-    return min(gains, folds["held_out"] - echo_discrimination(scores), key=pd.Series.mean)
+    echoed = by_split(scores.samples.outcome.discrimination, scores, imitations or echoes(scores))
+    return min(gains, folds["held_out"] - echoed, key=pd.Series.mean)
 
 
 def _mostly_kept(name: str, scores: Scores, gains: pd.Series, usual: float) -> Challenge:
@@ -245,7 +266,8 @@ def _mostly_kept(name: str, scores: Scores, gains: pd.Series, usual: float) -> C
     """
     gain, doubt = mean_of(gains, scores.folds), f"{DRIFT} could account for much of the gain"
     spare = gain.estimate - MOST_OF_A_GAIN * usual
-    settled = abs(spare) >= SETTLED * gains.groupby(scores.folds["repeat"]).mean().sem()
+    by_repeat = gains.groupby(scores.folds["repeat"]).mean()
+    settled = abs(spare) >= SETTLED * (by_repeat if len(by_repeat) > 1 else gains).sem()
     return Challenge(name, gain, "confounded", doubt, bool(settled), bool(min(spare, usual) > 0))
 
 

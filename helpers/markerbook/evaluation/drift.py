@@ -1,6 +1,7 @@
 """Markers that drift along the order of the samples, and folds that follow that order."""
 
 import re
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -10,13 +11,17 @@ from scipy.special import fdtrc
 from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils.extmath import randomized_svd
 
+from markerbook.columnwise import slabs
 from markerbook.evaluation.samples import Samples
 from markerbook.evaluation.trial import Repeats
 from markerbook.methods.folds import Split
+from markerbook.metrics.ranks import column_ranks
 
 # The chance of finding drift along an order where there is none. It only adds a challenge.
 LEVEL = 0.05
 N_COMPONENTS, MOST_MARKERS = 5, 2_000
+# A larger cohort shows its drift in a part of its people, and its runs in a part of its markers.
+MOST_VALUES, MOST_RUNS = 20_000_000, 50
 # On the chi-square scale of five components; noise alone reaches it once in 70,000 places.
 CLEAR_SHIFT = 30.0
 IN_STEPS = 1.1
@@ -33,7 +38,10 @@ def drifting_order(samples: Samples, ids: Any) -> NDArray | None:
     orders = [order for order in orders if not _only_sorts(samples, order)]
     if not orders or not len(samples.markers):
         return None
-    _, markers, loadings = _unexplained(samples, rows)
+    among = samples.everyone
+    if len(rows) > (most := MOST_VALUES // min(len(samples.markers), MOST_MARKERS)):
+        rows = among = np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
+    _, markers, loadings = _unexplained(samples, rows, among)
     event, components = samples.outcome.event[rows], markers @ loadings
     chances = [
         2 * min(_drift_p(each, event, order[rows]) for each in (markers, components))
@@ -98,7 +106,10 @@ def _runs(samples: Samples, people: pd.DataFrame) -> NDArray:
         values, place = rest[rows] @ loadings, np.arange(len(rows))[:, None]
         values /= np.sqrt(np.mean(np.diff(values, axis=0) ** 2, axis=0) / 2) + 1e-12
         tree = DecisionTreeRegressor(
-            min_samples_leaf=2, ccp_alpha=CLEAR_SHIFT / values.size, random_state=0
+            min_samples_leaf=2,
+            max_leaf_nodes=MOST_RUNS if samples.is_tall else None,
+            ccp_alpha=CLEAR_SHIFT / values.size,
+            random_state=0,
         )
         leaf = tree.fit(place, values).apply(place)
         run[rows] = run.max() + 1 + leaf
@@ -122,21 +133,29 @@ def _only_sorts(samples: Samples, order: NDArray) -> bool:
     outcome = samples.outcome
     rows = order.argsort()
     rows = rows[outcome.event[rows] == (outcome.event.mean() > 0.5)][:200]
-    values = samples.values[rows][:, ~samples.clinical]
-    if outcome.time is not None:
-        values = np.column_stack([values, outcome.time[rows]])
-    rises, falls = ((sign * np.diff(values, axis=0) > 0).sum(axis=0) for sign in (1, -1))
-    return bool(((rises * falls == 0) & (rises + falls >= 12)).any())
+    markers = np.flatnonzero(~samples.clinical)
+    times = [] if outcome.time is None else [outcome.time[rows, None]]
+    parts = (samples.take(rows, markers[part]) for part in slabs(len(rows), len(markers)))
+    for steps in (np.diff(values, axis=0) for values in chain(times, parts)):
+        rises, falls = (steps > 0).sum(axis=0), (steps < 0).sum(axis=0)
+        if ((rises * falls == 0) & (rises + falls >= 12)).any():
+            return True
+    return False
 
 
-def _unexplained(samples: Samples, rows: NDArray) -> tuple[NDArray, NDArray, NDArray]:
-    """The markers' ranks; what outcome and covariates leave of them in ``rows``; its loadings."""
-    columns = np.flatnonzero(~samples.clinical)
-    columns = columns[:: -(-len(columns) // MOST_MARKERS)]
-    ranks = pd.DataFrame(samples.values[:, columns]).rank(pct=True).fillna(0.5).to_numpy()
-    covariates = samples.clinical_model(samples.everyone).values(samples.covariate_table)[rows]
+def _unexplained(
+    samples: Samples, rows: NDArray, among: NDArray | None = None
+) -> tuple[NDArray, NDArray, NDArray]:
+    """The markers' ranks ``among`` some rows or all; what outcome and covariates leave of them in
+    ``rows``; and its loadings."""
+    among, columns = samples.everyone if among is None else among, np.flatnonzero(~samples.clinical)
+    columns = columns[:: -(-len(columns) // min(MOST_MARKERS, MOST_VALUES // len(among)))]
+    ranks = column_ranks(samples.take(among, columns))
+    ranks = np.nan_to_num(ranks / (~np.isnan(ranks)).sum(axis=0), copy=False, nan=0.5)
+    covariates = samples.everyones_clinical_model.values(samples.covariate_table)[rows]
     known = np.column_stack([np.ones(len(rows)), samples.outcome.event[rows], covariates])
-    rest = ranks[rows] - known @ np.linalg.lstsq(known, ranks[rows])[0]
+    rest = ranks[among.searchsorted(rows)]
+    rest -= known @ np.linalg.lstsq(known, rest)[0]
     return ranks, rest, randomized_svd(rest, min(N_COMPONENTS, *rest.shape), random_state=0)[2].T
 
 

@@ -8,7 +8,6 @@ imitates that score is as fair a baseline as any.
 from functools import partial
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from sklearn import config_context
 from sklearn.tree import DecisionTreeRegressor
@@ -18,20 +17,26 @@ from markerbook.methods.solvers.additive import fit_additive
 
 # A split must lower the squared error by this many times the variance, which noise seldom does.
 CLEAR_SPLIT, DEEPEST, FEWEST_IN_A_LEAF = 10.0, 8, 5
+# A score has so little noise, beside an outcome, that more rows would teach nothing further.
+MOST_TEACHERS = 30_000
 
 
-def echo_discrimination(scores: Scores) -> pd.Series:
-    """Each split's held-out AUC or C of the covariates' imitation of the model."""
-    samples, found = scores.samples, []
-    clinical = samples.clinical_model(samples.everyone)
+def echoes(scores: Scores) -> list[NDArray | None]:
+    """For each split, the covariates' imitation of the model in the held-out rows."""
+    samples = scores.samples
+    found: list[NDArray | None] = []
+    clinical = samples.everyones_clinical_model
     values = clinical.values(samples.covariate_table)
     for (train, test), fold in zip(scores.splits, scores.by_split, strict=True):
         if fold.training_score is None:
-            found.append(np.nan)
+            found.append(None)
             continue
-        imitation = _imitate(values, clinical.blocks_, train, fold.training_score.astype(float))
-        found.append(samples.outcome.discrimination(test, imitation[test]))
-    return pd.Series(found)
+        some = slice(None, None, -(-len(train) // MOST_TEACHERS))
+        seen, target = values[np.append(train[some], test)], fold.training_score[some].astype(float)
+        found.append(
+            _imitate(seen, clinical.blocks_, np.arange(len(target)), target)[len(target) :]
+        )
+    return found
 
 
 def _imitate(values: NDArray, blocks: NDArray, train: NDArray, score: NDArray) -> NDArray:

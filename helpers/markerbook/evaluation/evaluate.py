@@ -13,9 +13,9 @@ from sklearn.exceptions import FitFailedWarning
 from markerbook.errors import InputError, some_of
 from markerbook.evaluation.answer import Challenge
 from markerbook.evaluation.challenges import (
-    GROWTH,
     Challenger,
     Suspects,
+    repeat_counts,
     second_cohort,
     until_settled,
 )
@@ -62,6 +62,7 @@ def evaluate(
         A scikit-learn-style estimator or pipeline. Whatever its ``fit`` learns (scaling, screening,
         tuning, a cut-off) is learned again in each training fold. Its score is
         ``decision_function``, else ``predict_proba``, else ``predict``: higher means higher risk.
+        In a large cohort markerbook's own estimators take short cuts: see *Large cohorts*.
     X
         Samples by columns, markers and covariates together; the model sees them all. Unless the
         model deals with missing values itself, they become the training fold's medians.
@@ -91,6 +92,7 @@ def evaluate(
     n_folds, n_repeats, seed
         With the outcome and groups, these fix the folds: two evaluations then pair split by split.
         By default there are 5, 10 or 20 repeats: the first at which the answer is not borderline.
+        Over 20,000 samples there are 1, 2 or 4.
     splits
         Your own (training, held-out) row positions, in place of the folds.
     n_permutations
@@ -107,7 +109,7 @@ def evaluate(
     X, suspects = Suspects.read(X, clinical, batch, controls, site, ids)
     samples = Samples.read(X, y, clinical, groups, horizon, curves)
     deal = partial(samples.repeated_folds, n_folds, seed=seed)
-    counts = [FIRST_REPEATS * times for times in GROWTH] if n_repeats is None else [n_repeats]
+    counts = repeat_counts(samples, FIRST_REPEATS, n_repeats)
     if splits is not None:
         given = samples.given_splits(splits)
         deal, counts = partial(_first, given), [len(given)]

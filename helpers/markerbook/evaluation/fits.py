@@ -11,15 +11,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from markerbook import parallel
 from markerbook.evaluation.learner import Fitted, Learner
 from markerbook.evaluation.samples import Samples
 from markerbook.methods.clinical import ClinicalModel
 from markerbook.methods.cox.absolute_risk import RiskModel
 from markerbook.metrics.binary import classification_rates
-from markerbook.parallel import parallel_map
+from markerbook.parallel import available_jobs, parallel_map
 
 # Starting worker processes costs about this much, so shorter work stays in this one.
 SECONDS_WORTH_SHARING = 6.0
+LARGE_FITS = 2
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ def discrimination_in(
 
 def fit_final(learner: Learner, samples: Samples) -> FinalFit:
     """Fit to everyone. Unlike a fold, this raises what the model raises."""
-    start, clinical = thread_time(), samples.clinical_model(samples.everyone)
+    start, clinical = thread_time(), samples.everyones_clinical_model
     with _failure_kept(raising=True) as trouble:
         fitted = learner.fit(samples, samples.everyone, clinical, final=True)
         score = fitted.score(samples.everyone)
@@ -105,7 +107,14 @@ def run_tasks(
     """Call each task. The results do not depend on the number of jobs."""
     if jobs is None and expected_seconds < SECONDS_WORTH_SHARING:
         jobs = 1
-    return parallel_map(call, tasks, jobs=jobs)
+    given = (each for task in tasks[:1] for each in getattr(task, "args", ()))
+    if parallel.cluster_map or not any(isinstance(s, Samples) and s.is_large for s in given):
+        return parallel_map(call, tasks, jobs=jobs)
+    # Threads share a large cohort, but each fit needs room. They also share the warning filters.
+    with warnings.catch_warnings():
+        return parallel_map(
+            call, tasks, jobs=jobs or min(available_jobs(), LARGE_FITS), threads=True
+        )
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """Fitting and questioning any scikit-learn-style model, whatever it does or does not offer."""
 
 from copy import copy, deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -18,11 +18,15 @@ from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.validation import has_fit_parameter
 
 from markerbook.errors import InputError
+from markerbook.evaluation.large import ScoredFit, ShortPath, screened
 from markerbook.evaluation.samples import Samples
 from markerbook.methods.adjusted import fit_beside, setting_of, steps_of
+from markerbook.methods.base import NamedColumnsEstimator
 from markerbook.methods.clinical import ClinicalModel
 from markerbook.methods.cox.absolute_risk import AbsoluteRiskMixin
+from markerbook.methods.cox.elastic_net import CoxElasticNet
 from markerbook.methods.folds import stratified_folds
+from markerbook.methods.logistic.elastic_net import LogisticElasticNet
 
 _PLAIN_FOLDS = (KFold, StratifiedKFold)
 
@@ -57,9 +61,32 @@ class Learner:
 
     def fit(
         self, samples: Samples, train: NDArray, clinical: ClinicalModel, final: bool = False
+    ) -> Any:
+        """Learn everything from the training rows. The ``final`` fit is handed to the user.
+
+        In a large cohort, markerbook's own estimators take the short cuts of ``large.py``.
+        """
+        model = deepcopy(self.template)
+        if not samples.is_large or not _stands_beside(model, clinical):
+            return self._fit(model, samples, train, clinical, final)
+        if _tunes_only_a_penalty(model):
+            path = ShortPath(model, samples, train, clinical, self.seed)
+            if not final:
+                return ScoredFit(samples, train, path.markers, *path.scores())
+            markers = path.markers if len(path.markers) else np.flatnonzero(~samples.clinical)[:1]
+            n_columns = len(markers) + len(clinical.columns_for(clinical.covariates))
+            model.set_params(penalty=path.penalty * len(markers) / n_columns)
+            del path
+        else:
+            (markers,) = screened(samples, clinical, [train])
+        narrow = samples.narrowed(markers)
+        fitted = self._fit(model, narrow, train, copy(clinical).among(narrow.columns), final)
+        return replace(fitted, offered=np.isin(np.flatnonzero(~samples.clinical), markers))
+
+    def _fit(
+        self, model: Any, samples: Samples, train: NDArray, clinical: ClinicalModel, final: bool
     ) -> "Fitted":
-        """Learn everything from the training rows. The ``final`` fit is handed to the user."""
-        model, arguments = deepcopy(self.template), {}
+        arguments = {}
         imputes = len(samples.incomplete) > 0 and not self.handles_missing
         fill = samples.fill_values(train, samples.incomplete) if imputes else None
         if self.picks_columns:
@@ -99,7 +126,10 @@ class Learner:
 
 @dataclass(frozen=True)
 class Fitted:
-    """A model fitted to the rows ``train``. ``columns`` are those that it saw, unless unnamed."""
+    """A model fitted to the rows ``train``. ``columns`` are those that it saw, unless unnamed.
+
+    ``offered`` marks its samples' markers among the cohort's, if it got only some.
+    """
 
     model: Any
     samples: Samples
@@ -107,6 +137,7 @@ class Fitted:
     fill: NDArray | None
     columns: pd.Index | None
     handles_missing: bool
+    offered: NDArray | None = None
 
     def score(self, rows: NDArray) -> NDArray:
         return self.score_of(self._rows(rows))
@@ -157,7 +188,10 @@ class Fitted:
             names = names[pd.Index(getattr(last, "columns_", names)).isin(last.selected_markers_)]
         elif np.size(getattr(last, "coef_", ())) == len(names):
             names = names[np.ravel(last.coef_) != 0]
-        return columns.isin(names)[~self.samples.clinical]
+        used = columns.isin(names)[~self.samples.clinical]
+        if self.offered is None:
+            return used
+        return np.isin(np.arange(len(self.offered)), np.flatnonzero(self.offered)[used])
 
     def _score(self, last: Any, X: Any) -> NDArray:
         is_binary = self.samples.outcome.time is None
@@ -184,6 +218,18 @@ class Fitted:
             X, last = last.clinical_.transform(X), copy(last)
             last.clinical_ = None
         return last, X
+
+
+def _stands_beside(model: Any, clinical: ClinicalModel) -> bool:
+    """Whether it is one of markerbook's estimators, with just the baseline's covariates."""
+    own = getattr(model, "covariates", None)
+    is_ours = isinstance(model, NamedColumnsEstimator) and not getattr(model, "bins", None)
+    return is_ours and set(() if own is None else own) == set(clinical.covariates)
+
+
+def _tunes_only_a_penalty(model: Any) -> bool:
+    is_net = type(model) in (LogisticElasticNet, CoxElasticNet)
+    return is_net and model.penalty is None and np.isscalar(model.l1_ratio)
 
 
 def _kept_by(step: Any, names: NDArray) -> NDArray | None:

@@ -74,7 +74,7 @@ class Evaluation:
         if all(fold.selected is not None for fold in worked):
             selected = pd.DataFrame(np.array([f.selected for f in worked]), columns=samples.markers)
         if final.fitted.fill is not None:
-            fill_values = samples.medians()
+            fill_values = final.fitted.samples.medians()
         clinical_score = samples.clinical_score(final.clinical)
         return cls(
             outcome=samples.outcome,

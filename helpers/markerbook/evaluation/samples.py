@@ -9,19 +9,27 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from markerbook.columnwise import column_medians, slabs
 from markerbook.errors import InputError, some_of
 from markerbook.evaluation.outcomes import Outcome, read_outcome
 from markerbook.evaluation.splits import child_seeds
 from markerbook.inputs import as_table, check_same_rows, column_names, covariate_mask, group_codes
 from markerbook.methods.clinical import ClinicalModel, is_text
-from markerbook.methods.folds import Split, event_strata, stratified_folds
+from markerbook.methods.folds import MANY_SAMPLES, Split, event_strata, stratified_folds
+
+# Beyond any of these a cohort is large, and its models are fitted as `large.py` says.
+MANY_MARKERS, MANY_VALUES = 60_000, 20_000_000
+
+
+def is_large(n_rows: int, n_columns: int) -> bool:
+    return n_rows > MANY_SAMPLES or n_columns > MANY_MARKERS or n_rows * n_columns > MANY_VALUES
 
 
 @dataclass(frozen=True)
 class Samples:
     """``values`` has a column for each of ``columns``; a text column holds its levels' codes.
 
-    ``curves`` is the baseline's setting, and the last ``n_optional`` columns are its optional ones.
+    ``curves`` is the baseline's setting. Its ``optional`` columns come last, and lie apart.
     """
 
     values: NDArray
@@ -32,7 +40,7 @@ class Samples:
     outcome: Outcome
     groups: NDArray | None
     curves: bool = True
-    n_optional: int = 0
+    optional: NDArray | None = None
 
     @classmethod
     def read(
@@ -67,6 +75,37 @@ class Samples:
         )
 
     @property
+    def is_large(self) -> bool:
+        return is_large(*self.values.shape)
+
+    @property
+    def is_tall(self) -> bool:
+        return len(self.values) > MANY_SAMPLES
+
+    @property
+    def n_optional(self) -> int:
+        return len(self.columns) - self.values.shape[1]
+
+    def take(self, rows: NDArray, columns: NDArray) -> NDArray:
+        return self.values.T[columns].take(rows, axis=1).T
+
+    def narrowed(self, markers: NDArray) -> "Samples":
+        """The cohort with its clinical columns, and the markers at these positions."""
+        kept = np.union1d(np.flatnonzero(self.clinical), markers)
+        if len(kept) == len(self.columns):
+            return self
+        return replace(
+            self,
+            values=self.values[:, kept[: len(kept) - self.n_optional]],
+            columns=self.columns[kept],
+            levels={
+                int(kept.searchsorted(at)): each for at, each in self.levels.items() if at in kept
+            },
+            clinical=self.clinical[kept],
+            incomplete=np.flatnonzero(np.isin(kept, self.incomplete)),
+        )
+
+    @property
     def everyone(self) -> NDArray:
         return np.arange(len(self.values))
 
@@ -87,28 +126,32 @@ class Samples:
         return self.columns[~self.clinical]
 
     def fill_values(self, train: NDArray, columns: NDArray) -> NDArray:
-        """Each column's median in the training rows: of text, the commonest level; of none, 0."""
-        ordered = np.sort(self.values[np.ix_(train, columns)].T)
-        known, each = np.sum(~np.isnan(ordered), axis=1), np.arange(len(columns))
-        fill = (ordered[each, (known - 1) // 2] + ordered[each, known // 2]) / 2
+        """Each column's median in the training rows: of text, the commonest level; of none, 0.
+
+        Of very many rows, an evenly spread part gives the median.
+        """
+        rows = train[:: -(-len(train) // MANY_SAMPLES)]
+        parts = (self.take(rows, columns[part]) for part in slabs(len(rows), len(columns)))
+        fill = np.concatenate(list(map(column_medians, parts)))
         for position in np.flatnonzero(np.isin(columns, list(self.levels))):
-            codes = ordered[position, : known[position]].astype(int)
-            fill[position] = np.bincount(codes, minlength=1).argmax()
-        return np.where(known > 0, fill, 0.0)
+            codes = self.values[train, columns[position]]
+            fill[position] = np.bincount(codes[~np.isnan(codes)].astype(int), minlength=1).argmax()
+        return np.nan_to_num(fill)
 
     def medians(self) -> pd.Series:
         """Those of the numeric columns, in everyone."""
-        numeric = np.setdiff1d(np.arange(len(self.columns)), list(self.levels))
+        numeric = np.setdiff1d(np.arange(self.values.shape[1]), list(self.levels))
         return pd.Series(self.fill_values(self.everyone, numeric), self.columns[numeric])
 
     def for_model(self, rows: NDArray, fill: NDArray | None, named: bool) -> Any:
         """These rows as a model takes them; ``fill`` has a value per incomplete column."""
-        values = self.values[rows]
+        values = self.values.T.take(rows, axis=1).T if self.is_large else self.values[rows]
         if fill is not None:
-            per_column = np.zeros(len(self.columns))
+            per_column = np.zeros(values.shape[1])
             per_column[self.incomplete] = fill
-            per_column[len(per_column) - self.n_optional :] = np.nan
             np.copyto(values, per_column, where=np.isnan(values))
+        if self.optional is not None:
+            values = np.hstack([values, self.optional[rows]])
         if not named and not self.levels:
             return values
         table = pd.DataFrame(values, columns=self.columns, copy=False)
@@ -119,7 +162,7 @@ class Samples:
 
     @cached_property
     def covariate_table(self) -> pd.DataFrame:
-        return self.for_model(self.everyone, None, named=True).loc[:, self.clinical]
+        return self.narrowed(np.empty(0, int)).for_model(self.everyone, None, named=True)
 
     def clinical_model(self, train: NDArray) -> ClinicalModel:
         """The model of the covariates alone, learned on the training rows."""
@@ -128,6 +171,10 @@ class Samples:
         model = ClinicalModel(names[:n_always], optional=names[n_always:], curves=self.curves)
         table = self.covariate_table.take(train).reset_index(drop=True)
         return model.fit(table, self.outcome.for_model(train)).among(self.columns)
+
+    @cached_property
+    def everyones_clinical_model(self) -> ClinicalModel:
+        return self.clinical_model(self.everyone)
 
     def clinical_score(self, model: ClinicalModel) -> NDArray:
         return model.decision_function(self.covariate_table)
@@ -138,11 +185,10 @@ class Samples:
         width, count = len(self.columns), table.shape[1]
         return replace(
             self,
-            values=np.hstack([self.values, values]),
             columns=self.columns.append(pd.Index(f"suspect {n}" for n in range(count))),
             levels=self.levels | {width + position: each for position, each in levels.items()},
             clinical=np.append(self.clinical, np.ones(count, bool)),
-            n_optional=count,
+            optional=values,
         )
 
     def rarer_outcome(self, rows: NDArray) -> int:
@@ -180,7 +226,7 @@ class Samples:
 
 
 def _coded(table: pd.DataFrame) -> tuple[NDArray, dict[int, pd.Index]]:
-    table = table.infer_objects()
+    table = table.infer_objects(copy=False)
     kinds = table.dtypes.to_numpy()
     levels = {}
     for position in [at for at, kind in enumerate(kinds) if kind.kind not in "biuf"]:
@@ -190,4 +236,8 @@ def _coded(table: pd.DataFrame) -> tuple[NDArray, dict[int, pd.Index]]:
             table.isetitem(position, np.where(codes < 0, np.nan, codes))
         else:
             table.isetitem(position, pd.to_numeric(column))
+    if is_large(*table.shape):  # By columns, as pandas holds them, so that nothing is copied.
+        is_plain = set(table.dtypes) == {np.dtype(float)}
+        values = table.to_numpy() if is_plain else table.to_numpy(float, na_value=np.nan)
+        return np.asfortranarray(values), levels
     return np.ascontiguousarray(table.to_numpy(float, na_value=np.nan)), levels

@@ -11,6 +11,7 @@ from markerbook.errors import InputError
 from markerbook.inputs import group_codes
 
 Split = tuple[NDArray, NDArray]
+MANY_SAMPLES = 20_000
 
 
 def stratified_folds(
@@ -32,6 +33,13 @@ def stratified_folds(
         raise InputError(
             f"One outcome has {fewest} members: too few for {n_folds} folds. Lower n_folds."
         )
+    if codes is not None and len(labels) > MANY_SAMPLES and codes.max() > MANY_SAMPLES / 10:
+        # So many groups balance themselves, and scikit-learn would weigh each one in Python.
+        of_groups = pd.Series(labels).groupby(codes).max()
+        if of_groups.value_counts().min() >= n_folds:
+            dealt = stratified_folds(of_groups, n_folds, seed, shuffle=shuffle)
+            held_out = (np.isin(codes, test) for _, test in dealt)
+            return [(np.flatnonzero(~rows), np.flatnonzero(rows)) for rows in held_out]
     splitter = StratifiedKFold if groups is None else StratifiedGroupKFold
     folds = splitter(n_folds, shuffle=shuffle, random_state=seed)
     # Sorted, so that the folds do not depend on which group comes first.
