@@ -11,6 +11,7 @@ from markerbook.cohort.coding import one_spelling
 from markerbook.cohort.modelling import chosen_methods
 from markerbook.errors import InputError
 from markerbook.evaluation.candidates import ORDINARY, Contest, candidate_models
+from markerbook.evaluation.samples import is_large
 from markerbook.methods.clinical import DEPARTURE
 from markerbook.methods.panel import MOST_TERMS, CoxPanel, LogisticPanel
 from markerbook.privacy import headcount
@@ -36,7 +37,7 @@ def cohort_candidates(
 ) -> dict[str, Any]:
     """The ``methods`` named or else, for a few markers, the ordinary model; for more, all others.
 
-    With ``panel_size``, there are only those that can keep to it.
+    With ``panel_size``, there are only those that can keep to it. A large cohort gets one.
     """
     survival, n_markers = bool(cohort.roles.time), cohort.markers.shape[1]
     if panel_size is not None and panel_size >= n_markers:
@@ -44,10 +45,12 @@ def cohort_candidates(
     models, ordinary = candidate_models(cohort.covariates, survival, panel_size), {}
     if panel_size is None and n_markers <= MOST_TERMS:
         ordinary[ORDINARY] = (CoxPanel if survival else LogisticPanel)(None, cohort.covariates)
-    if not methods:
-        return ordinary if ordinary and is_prespecified(cohort) else models
+    if not methods and ordinary and is_prespecified(cohort):
+        return ordinary
+    if not methods and not is_large(*cohort.X.shape):
+        return models
     try:
-        return chosen_methods(models | ordinary, methods)
+        return chosen_methods(models | ordinary, methods or ["Elastic net"])
     except InputError as error:
         why = " Others cannot keep to `panel_size`." * (panel_size is not None)
         raise InputError(f"{error}{why}") from None

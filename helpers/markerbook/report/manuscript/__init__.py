@@ -20,6 +20,7 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
             "size_figure",
             "subgroup_table",
         ],
+        "size": ["size_advice", "size_text"],
         "tables": [
             "checks",
             "columns_csv",

@@ -10,6 +10,7 @@ from markerbook.evaluation.candidates import Contest
 from markerbook.models.saved import SavedModel
 from markerbook.privacy import count_text
 from markerbook.report.answers import challenges_text
+from markerbook.report.manuscript.size import size_text
 from markerbook.report.manuscript.tables import competing_name, reasons
 from markerbook.report.text import counted, decimal, interval, listing, number
 
@@ -23,6 +24,7 @@ def methods_paragraph(
         _giveaways(cohort),
         _missing(cohort),
         _development(cohort, contest),
+        size_text(cohort, contest),
         _measures(cohort, contest),
         _challenges(contest),
         _external(external) if external else "There was no external validation.",
