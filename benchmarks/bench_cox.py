@@ -66,5 +66,9 @@ def comparisons() -> Iterator[Comparison]:
     yield from paths("Cox lasso, few events", inner._replace(event=few), 1, 30)
     for l1_ratio in (1, 0):
         yield estimator(wide, l1_ratio)
-    for size in ({"n_people": 54_000}, {"n_people": 5374, "n_panels": 10}):
-        yield from paths("Cox lasso, 30 penalties", metabolites(seed=12, **size), 1, 30)
+    yield from paths("Cox lasso, 30 penalties", metabolites(5374, seed=12, n_panels=10), 1, 30)
+    for n_people in (54_000, 500_000):
+        yield from paths(
+            "Cox lasso, 30 penalties", tall := metabolites(n_people, seed=12), 1, 30, 4
+        )
+        yield estimator(tall, 1)

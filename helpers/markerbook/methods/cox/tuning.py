@@ -21,6 +21,7 @@ _TOLERANCE = 1e-3
 _FEW_COLUMNS = 500
 _CLEAR_RISE = 10.0
 _PATIENCE = 5
+_STRIDE = 0.7
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,8 @@ def cross_validate(
     for n_done, row in enumerate(np.argsort(-l1_ratios)):
         solvers = [start.branch(l1_ratios[row], _TOLERANCE) for start in starts]
         for k, penalty in enumerate(lambdas):
+            if stop_early and not n_done and rule.passes_over(deviance[row, :k], lambdas):
+                continue
             # Fits that are out of the running need only be good enough to show that.
             for roughly in (stop_early and k > 0 and rule.trails(deviance[row, k - 1]), False):
                 for solver in solvers:
@@ -117,6 +120,9 @@ def cross_validate(
             passed = rule.ends(deviance[row, : k + 1], penalty * l1_ratios[row])
             if stop_early and passed and n_done:
                 break
+        if not n_done:  # The strides of the first path leave gaps.
+            done = np.flatnonzero(~np.isnan(deviance[row]))
+            deviance[row] = np.interp(np.arange(len(lambdas)), done, deviance[row, done])
         if stop_early and rule.ends_all(deviance[row]):
             break
     return Tuning(l1_ratios, lambdas, deviance / held_out_events)
@@ -140,7 +146,7 @@ class _StoppingRule:
         if curve[-1] <= self._least:
             self._least, self._l1_at_least = curve[-1], l1_penalty
         clear_rises = self._clear_rises(curve[-1])
-        steps_past_minimum = curve[::-1].argmin()
+        steps_past_minimum = np.nanargmin(curve[::-1])
         return bool(
             l1_penalty <= self._l1_at_least
             and clear_rises > 1
@@ -148,7 +154,19 @@ class _StoppingRule:
         )
 
     def trails(self, deviance: float) -> bool:
-        return bool(deviance > self._least + _CLEAR_RISE * self._unit / 2)
+        """True also of a fit that was passed over."""
+        return not deviance <= self._least + _CLEAR_RISE * self._unit / 2
+
+    def passes_over(self, curve: NDArray, lambdas: NDArray) -> bool:
+        """Whether to skip the next penalty: a path far behind, and rising, takes strides."""
+        done, following = np.flatnonzero(~np.isnan(curve)), len(curve) + 1
+        return bool(
+            len(done) > 1
+            and following < len(lambdas)
+            and lambdas[following] > _STRIDE * lambdas[done[-1]]
+            and self._clear_rises(curve[done[-1]]) > 1
+            and curve[done[-1]] > curve[done[-2]]
+        )
 
     def ends_all(self, curve: NDArray) -> bool:
         """Whether this path overfits badly from its start: smaller L1 ratios shrink even less."""

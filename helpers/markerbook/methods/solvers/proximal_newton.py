@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 
 from markerbook.errors import MarkerbookError
 from markerbook.kernels import kernel
+from markerbook.methods.solvers.large_cohorts import Screen, narrow_root
 from markerbook.methods.solvers.quadratic_models import GramModel, SampleSpaceModel
-from markerbook.methods.solvers.standard_columns import StandardColumns
+from markerbook.methods.solvers.standard_columns import LARGE, StandardColumns
 
 EXACT = 2e-5
 _ROUGH = 0.15
@@ -78,7 +79,9 @@ class PathSolver:
         self._converge()
         self._point = self._evaluate(self.coef)
         self._refresh()
-        scores = columns.correlate(np.arange(len(factors)), self._point.likelihood.residuals)
+        residuals = self._point.likelihood.residuals
+        scores = columns.correlate(np.arange(len(factors)), residuals)
+        self._screen = Screen(columns, residuals, scores) if columns.values.size > LARGE else None
         self._pressure = abs(scores) * self._per_weight
         #: The smallest lasso penalty at which every penalised coefficient is 0.
         self.largest_penalty = float(self._pressure.max())
@@ -93,7 +96,7 @@ class PathSolver:
         solver = copy(self)
         solver._l1_ratio, solver._tolerance = l1_ratio, tolerance
         solver._penalty = self.largest_penalty / max(l1_ratio, 0.03)
-        solver._outside = self._outside.copy()
+        solver._outside, solver._screen = self._outside.copy(), copy(self._screen)
         assert isinstance(self._model, GramModel)
         solver._model = self._model.branch()
         return solver
@@ -130,11 +133,21 @@ class PathSolver:
         self._admit(threshold)
         self._converge(tolerance, look_ahead=tolerance < _ROUGH)
         while self._outside.any():
-            scores = self._columns.correlate_roughly(self._point.likelihood.residuals)
-            self._pressure = abs(scores) * self._per_weight
+            self._pressure = abs(self._scores(0.995 * threshold)) * self._per_weight
             if not self._admit(0.995 * threshold):
                 break
             self._converge(tolerance)
+
+    def _scores(self, threshold: float) -> NDArray:
+        """Of every column, well enough to tell which of those outside reach the threshold."""
+        residuals = self._point.likelihood.residuals
+        if self._screen is None:
+            return self._columns.correlate_roughly(residuals)
+        limits = np.where(self._outside, threshold * self._weight, np.inf)
+        return self._screen.scores(residuals, limits)
+
+    def _root(self, which: NDArray) -> NDArray:
+        return narrow_root(self._curved_at, self._columns.values, which)
 
     def _admit(self, threshold: float) -> bool:
         """If any column outside would enter, take in those that are nearest to it."""
@@ -143,7 +156,8 @@ class PathSolver:
         pressure = np.where(self._outside, self._pressure, -1.0)
         if pressure.max() < threshold:
             return False
-        new = np.flatnonzero(pressure >= 0.8 * threshold)
+        # Over a large table, a few large batches cost less than many small ones.
+        new = np.flatnonzero(pressure >= (0.8 if self._screen is None else 0.5) * threshold)
         room = max(16, int(np.count_nonzero(self.coef)) // 2)
         if threshold > 0 and len(new) > room:
             new = new[np.argsort(-pressure[new], kind="stable")[:room]]
@@ -158,7 +172,7 @@ class PathSolver:
         if len(new) > len(coef) or self._model_kind() is not type(self._model):
             self._refresh()
         else:
-            self._model.extend(self._curved_at.information_root(self._columns.values, new))
+            self._model.extend(self._root(new))
         return True
 
     def _model_kind(self) -> type[GramModel] | type[SampleSpaceModel]:
@@ -168,7 +182,7 @@ class PathSolver:
     def _refresh(self) -> None:
         """Take the Hessian at the current point."""
         self._curved_at = self._point.likelihood
-        root = self._curved_at.information_root(self._columns.values, self.working)
+        root = self._root(self.working)
         self._model = self._model_kind()(root)
         if isinstance(self._model, GramModel) and not self._outside.any():
             self._model.close()

@@ -7,17 +7,25 @@ from numpy.typing import NDArray
 
 from markerbook.kernels import fast_kernel
 
+# From this many values a table outgrows the processor's cache.
+LARGE = 2_000_000
+_MANY_ROWS = 5_000
+
 
 class StandardColumns:
-    """The given ``rows`` of ``X`` as z-scores, one contiguous array per column.
+    """The given ``rows`` (each once) of ``X`` as z-scores, one contiguous array per column.
 
-    Constant columns become 0, with a ``scale`` of 1.
+    Constant columns become 0, with a ``scale`` of 1. A large table of many rows is held in single
+    precision only: over so many rows the rounding averages out, far below a solver's tolerance.
     """
 
     def __init__(self, X: NDArray, rows: NDArray) -> None:
-        self.values = np.take(X.T, rows, axis=1)
-        self.mean, self.scale = _standardise(self.values)
-        self._single = self.values.astype(np.float32)
+        is_large = len(rows) > max(_MANY_ROWS, X.shape[1]) and len(rows) * X.shape[1] > LARGE
+        self.values = np.empty((X.shape[1], len(rows)), np.float32 if is_large else float)
+        self.mean, spread = _standardise(X, rows.astype(np.uintp), self.values)
+        self._varies = spread > 0
+        self.scale = np.where(self._varies, spread, 1.0)
+        self._single = self.values.astype(np.float32, copy=False)
 
     def rounded(self) -> "StandardColumns":
         """The same columns stored in single precision; sums are still taken in double."""
@@ -27,6 +35,8 @@ class StandardColumns:
 
     def spread_within(self, rows: NDArray) -> NDArray:
         """Each column's standard deviation over some of the rows; 0 if it is constant there."""
+        if len(rows) == self.values.shape[1]:
+            return self._varies * 1.0
         share = np.zeros(self.values.shape[1])
         share[rows] = 1 / len(rows)
         return _spread(self.values, share)
@@ -45,24 +55,28 @@ class StandardColumns:
 
 
 @fast_kernel
-def _standardise(values: NDArray) -> tuple[NDArray, NDArray]:
-    p, n = values.shape
-    mean, scale = np.empty(p), np.ones(p)
+def _standardise(X: NDArray, rows: NDArray, out: NDArray) -> tuple[NDArray, NDArray]:
+    """Fill ``out``, and return the means and standard deviations."""
+    p, n = out.shape
+    mean, spread = np.empty(p), np.zeros(p)
+    is_used, z = np.zeros(len(X), np.bool_), np.empty(len(X), out.dtype)
+    is_used[rows] = True
     for j in range(p):
-        x = values[j]
-        total = squares = 0.0
-        for i in range(n):
-            total += x[i]
+        x = np.ascontiguousarray(X[:, j])
+        total = squares = factor = 0.0
+        for i in range(len(x)):
+            total += is_used[i] * x[i]
         mean[j] = centre = total / n
+        for i in range(len(x)):
+            squares += (is_used[i] * (x[i] - centre)) ** 2
+        if np.sqrt(squares / n) > 1e-12 * abs(centre):
+            spread[j] = np.sqrt(squares / n)
+            factor = 1 / spread[j]
+        for i in range(len(x)):
+            z[i] = (x[i] - centre) * factor
         for i in range(n):
-            x[i] -= centre
-            squares += x[i] * x[i]
-        spread, factor = np.sqrt(squares / n), 0.0
-        if spread > 1e-12 * abs(centre):
-            scale[j], factor = spread, 1 / spread
-        for i in range(n):
-            x[i] *= factor
-    return mean, scale
+            out[j, i] = z[rows[i]]
+    return mean, spread
 
 
 @fast_kernel
