@@ -170,7 +170,7 @@ class Chapter(Writer):
         points = "\n".join(f"- {point}" for point in attention)
         summary = ["**Simulated data: no findings.**"] if self.is_fallback else [answer, points]
         self._opened = title, summary, [f"**{k}:** {literal(v)}" for k, v in facts.items()]
-        show(facts_html(facts), **{ON_TOP: True, TITLE: title})
+        show(facts_html(facts), marks={ON_TOP: True, TITLE: title})
         if self.is_fallback:
             return self.findings("")
         _on_top(
@@ -195,7 +195,7 @@ class Chapter(Writer):
             self._write_manuscript(*self._opened)
         elif session.request():
             facts = run_facts(self.name, self.parameters)
-            show(facts_html(facts), **{ON_TOP: True, REPORT_ONLY: True})
+            show(facts_html(facts), marks={ON_TOP: True, REPORT_ONLY: True})
         shown = page_ledger_html(rows, with_data=not any(each.own for each in self._data))
         show(shown if rows else "", {RESULTS_MIME: results.to_json()})
         if session.saves_its_own_files():
@@ -231,4 +231,4 @@ class Chapter(Writer):
 
 
 def _on_top(html: str) -> None:
-    show(html, **{ON_TOP: True})
+    show(html, marks={ON_TOP: True})

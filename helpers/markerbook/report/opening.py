@@ -52,7 +52,8 @@ def facts_html(facts: Mapping[str, str]) -> str:
 
 def _set_by_hand(name: str, parameters: Mapping[str, Any]) -> dict[str, Any]:
     """In an editor the defaults themselves get changed, so all count but those left blank."""
-    path, blank = sources_root() / "notebooks" / f"{name}.ipynb", (None, "", [])
+    path = sources_root() / "notebooks" / f"{name}.ipynb"
+    blank: list[Any] = [None, "", []]
     cells = json.loads(path.read_bytes())["cells"] if path.is_file() else []
     tagged = [c for c in cells if "parameters" in c["metadata"].get("tags", [])]
     saved = declared_parameters("".join(tagged[0]["source"])) if tagged else {}

@@ -19,8 +19,8 @@ _OPTION = re.compile(r"""-p (\w+) ((?:'[^']*'|"'"|[^\s`'"])+)""")
 _COME_HERE = "setTimeout(() => element.parentElement.scrollIntoView({block: 'center'}), 500)"
 
 
-def show(html: str, attached: Mapping[str, Any] | None = None, **metadata: Any) -> None:
-    display({"text/html": html, **(attached or {})}, raw=True, metadata=metadata)
+def show(html: str, attached: Mapping[str, Any] | None = None, marks: Any = None) -> None:
+    display({"text/html": html, **(attached or {})}, raw=True, metadata=marks or {})
 
 
 def scroll_here() -> None:
@@ -76,6 +76,6 @@ def for_editor(message: str, namespace: Mapping[str, Any]) -> str:
 def _where_sought(error: BaseException | None) -> str:
     while error and not isinstance(error, FileNotFoundError):
         error = error.__cause__
-    if not error or not error.filename:
+    if not isinstance(error, FileNotFoundError) or not error.filename:
         return ""
     return f" It was sought in {Path(error.filename).absolute().parent}."
