@@ -10,6 +10,8 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "doubts": ["Doubts"],
         "files": ["read_samples"],
         "modelling": ["chosen_methods", "final_model", "suspects", "usual_horizon"],
+        "panels": ["cohort_candidates", "effect_inputs", "hazard_terms"],
+        "subgroups": ["subgroup_labels"],
         "validation": ["check_columns", "validate"],
     },
 )

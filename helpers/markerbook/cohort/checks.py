@@ -37,7 +37,7 @@ def data_checks(cohort: Cohort, horizon: float | None = None) -> list[Check]:
         *_probes(cohort),
         _gaps(cohort),
         _skew(cohort),
-        _size(cohort, horizon),
+        size_check(cohort, horizon),
     ]
 
 
@@ -146,7 +146,7 @@ def _skew(cohort: Cohort) -> Check:
     return Check("Scale", True, f"No logarithm was taken. {found}")
 
 
-def _size(cohort: Cohort, horizon: float | None) -> Check:
+def size_check(cohort: Cohort, horizon: float | None) -> Check:
     (event, time), n_terms, hazard = event_and_time(cohort.y), cohort.X.shape[1], None
     if time is not None:
         hazard = event.sum() / time.sum() * (horizon or np.median(time[event]))

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
+from msgspec.structs import replace
+from scipy.special import logit
 
 from markerbook.cohort.assembly import Cohort
 from markerbook.cohort.coding import one_spelling
@@ -18,7 +20,7 @@ from markerbook.evaluation.samples import Samples, is_large
 from markerbook.methods.folds import MANY_SAMPLES
 from markerbook.metrics.follow_up import FollowUp
 from markerbook.models.conversion import export
-from markerbook.models.saved import SavedModel
+from markerbook.models.saved import LOG_ODDS, SavedModel
 from markerbook.privacy import typical_value
 from markerbook.tables.features import Feature, readings
 
@@ -71,7 +73,8 @@ def final_model(
 ) -> SavedModel:
     """The saved form of a model of everyone. Its values for gaps are nobody's own readings.
 
-    If the cohort has gaps, the model is fitted again with those same values in them.
+    If the cohort has gaps, the model is fitted again with those same values in them. Its cut-off
+    is the average risk, the first of those that ``accuracy`` tests.
     """
     X = cohort.X
     if is_large(*X.shape):  # The model then knows only some of the columns.
@@ -81,11 +84,14 @@ def final_model(
     if len(X) <= MANY_SAMPLES and X.isna().any(axis=None):
         filled = Samples.read(X.fillna(fills), cohort.y, cohort.covariates, cohort.groups, None)
         fitted = fit_final(Learner(fitted, seed), filled).fitted.model
-    return export(
+    model = export(
         fitted, features=cohort.features, fill_values=fills, labels=cohort.coding.names,
         provenance=provenance, training=readings(cohort.table, map(cohort.features.get, X)),
         missing=cohort.given["missing"], entry=getattr(cohort.roles, "entry", None) or "entry",
     )  # fmt: skip
+    if model.score != LOG_ODDS:
+        return model
+    return replace(model, cutoff=float(logit(cohort.event.mean())))
 
 
 def _control_features(cohort: Cohort, columns: list[str]) -> dict[str, Feature]:

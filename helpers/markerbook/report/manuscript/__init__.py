@@ -14,6 +14,7 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
             "adjustment",
             "hazards_table",
             "marker_table",
+            "p_is",
             "panel_table",
             "per_cent",
             "ratio_name",

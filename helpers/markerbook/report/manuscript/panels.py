@@ -112,6 +112,10 @@ def per_cent(share: Estimate) -> str:
     return interval([100 * share.estimate, 100 * share.low, 100 * share.high], False, digits, "–")
 
 
+def p_is(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p_text(p) or 'undefined'}"
+
+
 def _estimated(each: Estimate) -> bool:
     return not np.isnan(each.estimate)
 

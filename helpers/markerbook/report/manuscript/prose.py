@@ -4,12 +4,14 @@ import pandas as pd
 
 from markerbook import __version__
 from markerbook.cohort.assembly import Cohort
+from markerbook.cohort.checks import size_check
 from markerbook.cohort.validation import Validation
 from markerbook.errors import some_of
-from markerbook.evaluation.candidates import Contest
+from markerbook.evaluation.candidates import ORDINARY, Contest
 from markerbook.models.saved import SavedModel
 from markerbook.privacy import count_text
 from markerbook.report.answers import challenges_text
+from markerbook.report.manuscript.panels import adjustment, ratio_name
 from markerbook.report.manuscript.size import size_text
 from markerbook.report.manuscript.tables import competing_name, reasons
 from markerbook.report.text import counted, decimal, interval, listing, number
@@ -26,6 +28,8 @@ def methods_paragraph(
         _development(cohort, contest),
         size_text(cohort, contest),
         _measures(cohort, contest),
+        _effects(cohort, contest),
+        _clinical_test(cohort),
         _challenges(contest),
         _external(external) if external else "There was no external validation.",
         f"The analysis used markerbook {__version__} with the seed {seed}.",
@@ -43,7 +47,7 @@ def tripod_items(
         output = (
             f"The score is the {model.score}; a case scores above {decimal(model.cutoff)}, the "
         )
-        output += "cut-off with the highest Youden index in the training data."
+        output += "score of the average risk."
     performance = (
         f"Held-out {picked.metric} {interval(picked.held_out)}; gain over the baseline "
         f"{interval(picked.gain, signed=True)}. Answer: {picked.answer}."
@@ -58,6 +62,7 @@ def tripod_items(
         ),
         ("8a", "Outcome", _outcome(cohort)),
         ("9a, 12b", "Predictors and their handling", _predictors(cohort)),
+        ("10", "Sample size", size_check(cohort, picked.horizon).found),
         ("11", "Missing data", _missing(cohort)),
         ("12a, 12c", "Model building and internal validation", _development(cohort, contest)),
         ("12e", "Performance measures", _measures(cohort, contest)),
@@ -73,7 +78,7 @@ def tripod_items(
         ),
         ("20b", "Characteristics", "See the table of the samples analysed."),
         ("22", "Model specification", f"{contest.winner}; model.json holds it in full."),
-        ("23a", "Performance", performance + " Subgroups were not examined."),
+        ("23a", "Performance", performance + _subgroups(cohort)),
     ]
     return pd.DataFrame(items, columns=["Item", "Topic", "This run"])
 
@@ -150,10 +155,18 @@ def _missing(cohort: Cohort) -> str:
 def _development(cohort: Cohort, contest: Contest) -> str:
     folds = contest.picked.folds
     grouped = "" if cohort.groups is None else ", with related samples kept in one fold"
+    design = (
+        f"stratified {folds['fold'].nunique()}-fold cross-validation in "
+        f"{counted(folds['repeat'].nunique(), 'round')}{grouped}"
+    )
+    if list(contest.evaluations) == [ORDINARY]:
+        return (
+            f"All the markers entered one {'Cox' if cohort.roles.time else 'logistic'} model, "
+            f"without selection or penalty. It was tested by {design}, and refitted to everyone."
+        )
     return (
-        f"The candidates ({listing(contest.evaluations)}) were compared by stratified "
-        f"{folds['fold'].nunique()}-fold cross-validation in {folds['repeat'].nunique()} "
-        f"{'round' if folds['repeat'].nunique() == 1 else 'rounds'}{grouped}. Marker selection, "
+        f"The candidates ({listing(contest.evaluations)}) were compared by {design}. "
+        f"{_cap(contest)}Marker selection, "
         "tuning and the choice among the candidates were repeated inside every training fold. "
         f"The candidate with the best held-out result, {contest.winner}, was refitted to everyone."
     )
@@ -172,6 +185,39 @@ def _measures(cohort: Cohort, contest: Contest) -> str:
         " Observed risks were Aalen and Johansen's estimates. The time-dependent AUC and the Brier "
         "score at that time were weighted by the inverse probability of censoring."
     )
+
+
+def _cap(contest: Contest) -> str:
+    caps = [getattr(each.model, "max_markers", None) for each in contest.evaluations.values()]
+    is_capped = all(caps) or (any(caps) and "Forward selection" in contest.evaluations)
+    return f"Each was held to {counted(max(filter(None, caps)), 'marker')}. " if is_capped else ""
+
+
+def _effects(cohort: Cohort, contest: Contest) -> str:
+    text = (
+        f"Each marker's {ratio_name(cohort).lower()} was {adjustment(cohort)}, with Benjamini and "
+        "Hochberg's false discovery rate."
+    )
+    if contest.winner == ORDINARY:
+        text += " The markers were tested together by the likelihood ratio."
+    return text + bool(cohort.roles.time) * (
+        " Ties took Breslow's rule, and proportional hazards were tested as by Grambsch and "
+        "Therneau."
+    )
+
+
+def _clinical_test(cohort: Cohort) -> str:
+    return (
+        "Each fold was classified at cut-offs chosen on the other people's held-out risks. "
+        "Sensitivity, specificity and predictive values have Wilson's intervals, counting each "
+        f"person once and widened for disagreement between rounds.{_subgroups(cohort)}"
+    )
+
+
+def _subgroups(cohort: Cohort) -> str:
+    if not cohort.roles.subgroups:
+        return " Subgroups were not examined."
+    return f" Performance was also given by {listing(cohort.roles.subgroups)}."
 
 
 def _challenges(contest: Contest) -> str:
