@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from markerbook.cohort.assembly import Cohort
+from markerbook.report.manuscript.tables import competing_name
 from markerbook.report.text import counted, listing
 
 
@@ -15,6 +16,8 @@ def cohort_facts(cohort: Cohort, *files: str | None) -> dict[str, str]:
     outcome = f"{n_events:,} cases ({cases}), {n - n_events:,} controls ({controls})"
     if roles.time:
         outcome = f"{n_events:,} events ({cases}), with the time in {roles.time}"
+        outcome += f" and entry in {roles.entry}" * bool(roles.entry)
+        outcome += f"; {competing_name(cohort)} competes" if cohort.coding.has_competing else ""
     return {
         "Data": f"{names}: {n:,} samples, {counted(n_markers, 'marker')}",
         "Outcome": f"{roles.outcome}: {outcome}",

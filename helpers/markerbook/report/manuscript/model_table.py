@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from msgspec.structs import replace
 
 from markerbook.cohort.assembly import Cohort
 from markerbook.evaluation.result import Evaluation
-from markerbook.models.saved import SavedModel, Term
+from markerbook.models.saved import LOG_ODDS, SavedModel, Term
 from markerbook.report.text import number
 from markerbook.tables.features import RARE_LEVELS, Feature
 
@@ -47,6 +48,29 @@ def terms(model: SavedModel, cohort: Cohort, result: Evaluation) -> pd.DataFrame
     marker_rows.sort(key=lambda row: -abs(row[2] if np.isnan(row[3]) else row[3]))
     table = pd.DataFrame([*rows, *marker_rows], columns=COLUMNS)
     return table.drop(columns="Chosen in") if np.isnan(result.stability) else table
+
+
+def competing_terms(model: SavedModel, cohort: Cohort, result: Evaluation) -> pd.DataFrame:
+    """The same for the competing event's hazard."""
+    other = replace(model, terms=model.competing_terms, intercept=model.competing_intercept)
+    return terms(other, cohort, result).drop(columns="Chosen in", errors="ignore")
+
+
+def model_note(model: SavedModel, horizon: float | None = None) -> str:
+    """Markdown that says how to read the table, and how its sum becomes a risk."""
+    note = f"The terms add up to the {model.score}. "
+    if model.score == LOG_ODDS:
+        note += "The risk is 1 / (1 + exp(−sum)). "
+    elif hazards := model.hazards:
+        is_simple = not (hazards.competing or hazards.entry)
+        if horizon and is_simple and hazards.span[0] <= horizon <= hazards.span[1]:
+            spared = 1 - hazards.risks(np.zeros((1, 1)), horizon).item()
+            note += f"The risk by time {horizon:g} is 1 − {spared:.6g} ^ exp(sum). "
+        else:
+            note += "Risks also need the baseline hazards, which are in model.json. "
+    if any(feature.log2 for feature in model.preprocessing.values()):
+        note += "A term per doubling takes log2 of the value. "
+    return note + "*Per SD* is the coefficient for one standard deviation."
 
 
 def _is_plain(term: Term) -> bool:
