@@ -48,6 +48,7 @@ parts:
       - file: manual/install
       - file: manual/rerun
       - file: manual/your-cohort
+      - file: manual/panels
       - file: manual/manuscript
       - file: manual/tables
       - file: manual/saved-models
