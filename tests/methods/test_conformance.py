@@ -8,6 +8,7 @@ from markerbook import (
     CALFClassifier,
     CoxElasticNet,
     LogisticElasticNet,
+    LogisticPanel,
     PairSignatureClassifier,
     SupervisedPCAClassifier,
 )
@@ -47,6 +48,7 @@ def follow_up(y):
         CoxOnPlainTargets(penalty=[0.1, 0.01], n_folds=2),
         LogisticElasticNet(n_folds=2),
         LogisticModel(),
+        LogisticPanel(2),
         PairSignatureClassifier(n_folds=2, C_grid=[1]),
         SupervisedPCAClassifier(0, 1),
     ],
