@@ -2,12 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from lifelines.utils import concordance_index
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from markerbook import CoxElasticNet, LogisticElasticNet, evaluate
-from markerbook.cohort.files import read_samples
-from markerbook.cohort.validation import check_columns, validate
+from markerbook.cohort import check_columns, other_people, read_samples, validate
 from markerbook.errors import InputError
 from markerbook.models.conversion import export
 
@@ -22,7 +20,7 @@ def validated(cohort_of, csv):
         saved = export(result.model, features=cohort.features, fill_values=cohort.X.median())
         new = read_samples(csv(second))
         check_columns(cohort, new)
-        return validate(saved, cohort, result, new), result.model
+        return validate(saved, other_people(saved, cohort, new), n_repeats=1), result.model
 
     return run
 
@@ -31,10 +29,7 @@ def test_external_aucs_are_scikit_learns(people, validated):
     first, second = people[:70], people[70:]
     found, model = validated(first, second.iloc[:, ::-1])
     y = second.dx == "case"
-    clinical = LogisticRegression().fit(first[["age"]], first.dx == "case")
-    baseline = roc_auc_score(y, clinical.decision_function(second[["age"]]))
     assert found.model.estimate == pytest.approx(roc_auc_score(y, model.decision_function(second)))
-    assert found.gain.estimate == pytest.approx(found.model.estimate - baseline)
 
 
 def test_external_concordance_is_lifelines(people, validated):

@@ -70,3 +70,21 @@ def test_what_cannot_be_corrected_is_refused(model):
     ]:
         with pytest.raises(InputError, match=message):
             saved.at_prevalence(prevalence)
+
+
+@pytest.mark.parametrize("matched", [False, True])
+def test_a_case_control_sample_of_paquid_gives_the_cohorts_risk(real_data, matched):
+    from markerbook.datasets import load_paquid
+
+    people = load_paquid()[0]
+    people = people[(people.status > 0) | (people.time >= 10)].sample(frac=1, random_state=0)
+    is_case = (people.status == 1) & (people.time <= 10)
+    X, first = people[["DSST", "MMSE"]], np.arange(len(people)) % 2 == 0
+    strata = people.MMSE[first] if matched else np.zeros(first.sum())
+    n_cases = is_case[first].groupby(strata).transform("sum")
+    chosen = is_case[first] | ((~is_case[first]).groupby(strata).cumsum() <= n_cases)
+    fitted = LogisticElasticNet(penalty=1e-4, covariates=["MMSE"])
+    saved = export(fitted.fit(X[first][chosen], is_case[first][chosen]))
+    risks = [saved.predict_proba(X[~first], p)[:, 1].mean() for p in (None, is_case[~first].mean())]
+    assert risks[0] > 2 * is_case[~first].mean()
+    assert risks[1] == pytest.approx(is_case[~first].mean(), abs=0.02)

@@ -12,6 +12,9 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         "modelling": ["chosen_methods", "final_model", "suspects", "usual_horizon"],
         "panels": ["cohort_candidates", "effect_inputs", "hazard_terms"],
         "subgroups": ["subgroup_labels"],
-        "validation": ["check_columns", "validate"],
+        "new_people": ["cohort_for", "saved_or_none"],
+        "recalibration": ["recalibrated"],
+        "second": ["check_columns", "other_people"],
+        "validation": ["check_prevalence", "validate"],
     },
 )

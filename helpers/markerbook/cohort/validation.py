@@ -1,195 +1,245 @@
-"""One test of the final model in a second cohort, which had no part in making it."""
+"""One test of a finished model, in people who had no part in making it."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from msgspec import structs
 from numpy.typing import NDArray
+from scipy.special import logit, ndtri
 
-from markerbook.cohort import markers, repeats
 from markerbook.cohort.assembly import Cohort
-from markerbook.cohort.doubts import Choice, Doubt, Doubts
-from markerbook.cohort.files import SampleTable
-from markerbook.cohort.roles import check_counts, event_and_time, find_roles, usable_rows
-from markerbook.cohort.values import word_doubts
-from markerbook.errors import InputError, some_of
+from markerbook.cohort.modelling import suspects, usual_horizon
+from markerbook.cohort.roles import event_and_time
+from markerbook.errors import InputError
+from markerbook.evaluation.added_value import (
+    added_value,
+    regression,
+    unchanged_gain,
+    with_predictions,
+)
 from markerbook.evaluation.answer import Challenge
-from markerbook.evaluation.challenges import second_cohort
 from markerbook.evaluation.result import Evaluation
-from markerbook.log_odds import probability
+from markerbook.log_odds import at_prevalence, probability
 from markerbook.metrics.binary import Estimate
-from markerbook.metrics.calibration import calibration_table
+from markerbook.metrics.calibration import observed_over_expected
 from markerbook.metrics.concordance import concordance
-from markerbook.models.saved import SavedModel
-from markerbook.ranges import LEVELS, on_another_scale, ranges_of, scale_text
-from markerbook.tables.columns import Table
-from markerbook.tables.features import label_keys, match_columns, readings, with_non_detects
-
-FEWEST_PER_CLASS = 5
+from markerbook.metrics.horizon import brier_score, horizon_auc
+from markerbook.metrics.incidence import Status, status_at
+from markerbook.models.saved import LOG_ODDS, SavedModel
+from markerbook.privacy import FEWEST_SHOWN, typical_value
+from markerbook.tables.features import match_columns, measured_values
 
 
 @dataclass(frozen=True)
 class Validation:
-    """The model's and the baseline's AUC or C, and the model's calibration, in new people."""
+    """``model`` is the unchanged model's AUC or C, and ``slope`` the coefficient of its score.
 
-    n_samples: int
-    n_events: int
-    left_out: dict[str, int]
+    ``added`` tests its markers' part of the score beside the covariates, and gives the answer.
+    ``unchanged`` is the same with the model's own predictions, at the sample's share of cases.
+    ``risks`` holds the measures of those risks by name; if there are none, ``no_risks`` says why.
+    """
+
+    cohort: Cohort
     model: Estimate
-    baseline: Estimate
-    challenge: Challenge
-    calibration: pd.DataFrame
+    slope: Estimate
+    added: Evaluation
+    unchanged: Evaluation
+    risks: dict[str, Estimate]
+    no_risks: str
+    prevalence: float | None
+
+    @property
+    def n_samples(self) -> int:
+        return len(self.cohort.y)
+
+    @property
+    def n_events(self) -> int:
+        return int(self.cohort.event.sum())
+
+    @property
+    def left_out(self) -> dict[str, int]:
+        return self.cohort.samples_left_out
 
     @property
     def gain(self) -> Estimate:
-        return self.challenge.gain
+        return self.added.gain
 
-
-def check_columns(cohort: Cohort, new: SampleTable) -> None:
-    """Refuse, before any model is fitted, a second cohort with other columns or other scales."""
-    roles = cohort.roles
-    needed = [c for c in (roles.outcome, roles.time, *roles.covariates, *cohort.markers) if c]
-    found = match_columns(needed, new.table.frame.columns)
-    if absent := [column for column in needed if column not in found]:
-        raise InputError(
-            f"The validation data lacks {some_of(absent)}. Add those columns, or name the markers "
-            "among them in `exclude`, so that no model can choose them."
+    @property
+    def challenge(self) -> Challenge:
+        """All these tests as one, for the analysis that made the model."""
+        answer, failed = self.added.answer, [c for c in self.added.challenges if not c.survived]
+        doubt = failed[0].doubt if failed and self.gain.low > 0 else "no clear gain remains"
+        return Challenge(
+            "Second cohort",
+            self.gain,
+            "confounded" if answer == "confounded" else "not confirmed",
+            f"in the second cohort, {doubt}",
+            settled=not self.added.borderline,
+            kept=answer == "yes",
         )
-    kept, features = cohort.kept, cohort.features.values()
-    table = with_non_detects(new.table, [found[f.column] for f in features if f.ct])
-    numbers = [*filter(None, [roles.time]), *(f.column for f in features if not f.levels)]
-    doubts = word_doubts(table, [found[c] for c in numbers if found[c] in table.stray_text], ())
-    checked = [
-        feature
-        for feature in features
-        if feature.column not in kept and table.frame[found[feature.column]].dtype.kind in "iuf"
-    ]
-    ranges = ranges_of(readings(cohort.table, checked).quantile(LEVELS))
-    if off := on_another_scale(readings(table, checked), ranges):
-        choice = Choice("If the people really differ that much", "keep", list(off))
-        doubts.append(Doubt(scale_text(off), [choice]))
-    if roles.time and roles.time not in kept:
-        doubts += _time_doubts(cohort.y["time"], new.table.frame[found[roles.time]])
-    if doubts:
-        placed = [replace(d, finding=f"In the validation data: {d.finding}") for d in doubts]
-        raise Doubts(placed, cohort.given)
-
-
-def _time_doubts(first: pd.Series, second: pd.Series) -> list[Doubt]:
-    """Risks are calibrated at one time, so months must not pass for years."""
-    if second.dtype.kind not in "iuf":
-        return []
-    ours, theirs = first.quantile(0.9), second.astype(float).quantile(0.9)
-    finding = (
-        f"The time '{second.name}' runs to about {theirs:.2g}, and to "
-        f"{ours:.2g} in the training data. Give both in one unit."
-    )
-    choices = [Choice("If they are in one unit", "keep", [str(second.name)])]
-    return [Doubt(finding, choices)] if max(ours, theirs) > 8 * min(ours, theirs) else []
 
 
 def validate(
-    model: SavedModel, cohort: Cohort, developed: Evaluation, new: SampleTable
+    model: SavedModel,
+    cohort: Cohort,
+    *,
+    horizon: float | None = None,
+    prevalence: float | None = None,
+    **folds: Any,
 ) -> Validation:
-    """Nothing is refitted. People of the first cohort are left out, and each person counts once."""
-    try:
-        table, y, left_out = _new_people(model, cohort, new)
-        score = model.scores_and_gaps(table)[0]
-        clinical = markers.design_table(table, {c: cohort.features[c] for c in cohort.covariates})
-    except InputError as error:
-        raise InputError(f"In the validation data: {error}") from error
-    event, time = event_and_time(y)
-    outcome = developed.outcome
-    baseline = developed.baseline_model.decision_function(clinical)
-    risk = probability(score) if outcome.horizon is None else model.risks(table, outcome.horizon)
-    # With cases first and controls censored after them, Harrell's C is the AUC.
-    order = 1.0 - event if time is None else time
-    n_bins = int(np.clip(len(event) // 25, 1, 5))
-    return Validation(
-        len(event),
-        int(event.sum()),
-        left_out,
-        concordance(order, event, score),
-        concordance(order, event, baseline),
-        second_cohort(y, score, baseline),
-        calibration_table(risk, y, horizon=outcome.horizon, n_bins=n_bins),
-    )
+    """Test ``model`` in ``cohort``; ``folds`` are ``n_folds``, ``n_repeats`` and ``seed``.
 
-
-def _new_people(
-    model: SavedModel, cohort: Cohort, new: SampleTable
-) -> tuple[Table, pd.Series | pd.DataFrame, dict[str, int]]:
-    cycles = match_columns((f.column for f in cohort.features.values() if f.ct), new.table.frame)
-    table = with_non_detects(new.table, cycles.values())
-    frame = table.frame
-    roles = find_roles(table, cohort.roles.outcome, cohort.roles.time, cohort.roles.covariates)
-    if cohort.coding.apply(frame[roles.outcome]).isna().all():
-        raise InputError(
-            f"'{roles.outcome}' has the values {some_of(frame[roles.outcome].unique())}, not "
-            f"{some_of(cohort.coding.names)}. Code both cohorts alike."
-        )
-    used = match_columns(model.markers, frame.columns).values()
-    if empty := [column for column in used if frame[column].isna().all()]:
-        raise InputError(f"These markers of the model are empty: {some_of(empty)}.")
-    is_possible = (model.impossible_values(table, cohort.kept) == "").to_numpy()
-    table = markers.take_rows(table, is_possible)
-    table, y, left_out = usable_rows(table, roles, cohort.coding, list(used))
-    if not is_possible.all():
-        left_out["An impossible value, far outside the training data"] = int((~is_possible).sum())
-    found = match_columns(cohort.markers.columns, frame.columns)
-    shared = [c for c in cohort.markers if c in found and frame[found[c]].dtype.kind in "iuf"]
-    shared = [c for c in shared if not (cohort.features[c].log2 and frame[found[c]].min() < 0)]
-    values = markers.design_table(table, {column: cohort.features[column] for column in shared})
-    seen = repeats.seen_before(cohort.X[shared], values) if shared else np.zeros(len(y), bool)
-    seen |= _same_people(cohort, table, new.id_column, y)
-    again = pd.Series(repeats.identical_rows(values) if shared else range(len(y))).duplicated()
-    group = match_columns(filter(None, [cohort.roles.group]), frame.columns)
-    for column in filter(None, [new.id_column, *group.values()]):
-        ids = label_keys(table.frame[column])
-        again |= (ids.notna() & ids.duplicated()).to_numpy()
-    counts = {
-        "Also in the development data": seen.sum(),
-        "A further sample of one person": (again & ~seen).sum(),
-    }
-    left_out |= {reason: int(count) for reason, count in counts.items() if count}
-    kept = ~(seen | again.to_numpy())
-    try:
-        event = event_and_time(y[kept])[0]
-        check_counts(event, None, roles, cohort.coding, FEWEST_PER_CLASS)
-    except InputError as error:
-        reasons = some_of(f"{reason.lower()}: {count}" for reason, count in left_out.items())
-        raise InputError(f"{error} Samples left out: {reasons or 'none'}.") from error
-    return markers.take_rows(table, kept), y[kept], left_out
-
-
-def _same_people(
-    cohort: Cohort, table: Table, id_column: str | None, y: pd.Series | pd.DataFrame
-) -> NDArray:
-    """Rows whose group or id is in the first cohort.
-
-    Two studies often number their samples alike, so shared ids count only if nearly all of them
-    also agree on the outcome and the categories among the covariates.
+    With ``prevalence``, the model is corrected to it if it can be, and the people are weighted.
     """
-    seen = np.zeros(len(y), bool)
-    group, known = cohort.roles.group, cohort.table.frame
-    if group and (found := match_columns([group], table.frame.columns)):
-        seen |= label_keys(table.frame[found[group]]).isin(label_keys(known[group])).to_numpy()
-    if cohort.id_column is None or id_column is None:
-        return seen
-    categories = {c: f for c, f in cohort.features.items() if f.equals is not None}
-    old, fresh = (
-        markers.design_table(part, categories)
-        .assign(**{" event": event_and_time(outcome)[0]})
-        .set_axis(label_keys(part.frame[column]))
-        for part, column, outcome in (
-            (cohort.table, cohort.id_column, cohort.y),
-            (table, id_column, y),
-        )
+    check_prevalence(prevalence, cohort.roles.time)
+    if prevalence is not None and model.score == LOG_ODDS and model.known_share:
+        model = model.at_prevalence(prevalence)
+    score = model.scores_and_gaps(cohort.table)[0]
+    is_named, horizon = horizon is not None, _horizon(model, cohort, horizon)
+    risk, no_risks = _risks(model, cohort, score, horizon, is_named)
+    added = added_value(
+        marker_part(model).scores_and_gaps(cohort.table)[0],
+        cohort.X[cohort.covariates],
+        cohort.y,
+        horizon=horizon,
+        **suspects(cohort),
+        **folds,
     )
-    old = old[old.index.notna() & ~old.index.duplicated()]
-    shared = fresh.index.isin(old.index)
-    if shared.any():
-        ours, theirs = old.loc[fresh.index[shared]].to_numpy(float), fresh[shared].to_numpy(float)
-        if (~(np.abs(ours - theirs) > 0).any(axis=1)).mean() >= 0.9:
-            seen |= shared
-    return seen
+    outcome = added.outcome
+    # With cases first and controls censored after them, Harrell's C is the AUC.
+    order = 1.0 - outcome.event if outcome.time is None else outcome.time
+    own = concordance(order, outcome.event, score, entry=outcome.entry)
+    for challenge in _challenges(model, cohort, added, score, own):
+        added = added.challenged(challenge)
+    (slope,), (error,), _ = regression(score[:, None], cohort.y)
+    in_sample = at_prevalence(risk, prevalence, outcome.event.mean()) if prevalence else risk
+    unchanged = with_predictions(added, score, in_sample)
+    measures = {} if no_risks else _measures(unchanged, prevalence)
+    return Validation(
+        cohort, own, _wald(slope, error), added, unchanged, measures, no_risks, prevalence
+    )
+
+
+def check_prevalence(prevalence: float | None, time: str | None) -> None:
+    """Refuse, before anything is fitted, a prevalence that cannot be used."""
+    if prevalence is not None and time:
+        raise InputError(
+            "`prevalence` corrects a case-control sample. With `time`, the risks come from the "
+            "cohort's own follow-up: leave `prevalence` out."
+        )
+    at_prevalence(0.5, 0.5, prevalence)
+
+
+def marker_part(model: SavedModel) -> SavedModel:
+    """The model with only the terms in which a marker has a part."""
+    markers = set(model.markers)
+    return structs.replace(model, terms=[t for t in model.terms if markers & set(t.features)])
+
+
+def _horizon(model: SavedModel, cohort: Cohort, horizon: float | None) -> float | None:
+    """By default the cohort's usual one or, for a few typed times, the last that it reaches."""
+    usual, hazards = usual_horizon(cohort), model.hazards
+    if horizon is not None or usual is None or hazards is None:
+        return usual if horizon is None else horizon
+    if hazards.entry is None and hazards.span[0] > 0:
+        end = np.max(event_and_time(cohort.y)[1])
+        return max((time for time, _ in hazards.event if time <= end), default=hazards.span[0])
+    return min(usual, hazards.longest or hazards.span[1])
+
+
+def _risks(
+    model: SavedModel, cohort: Cohort, score: NDArray, horizon: float | None, is_named: bool
+) -> tuple[NDArray, str]:
+    """Each person's risk, or why the model gives none."""
+    none = np.full(len(score), np.nan)
+    if model.score == LOG_ODDS:
+        if cohort.roles.time and not is_named:
+            return none, "its probabilities name no time: set `horizon` to the one that they mean"
+        return probability(score), ""
+    if not cohort.roles.time:
+        return none, "it has no intercept" if model.hazards is None else "it needs `time`"
+    if model.hazards is None or horizon is None:
+        return none, "it has no baseline survival"
+    entry = cohort.y.get("entry") if model.hazards.entry else None
+    risk = model.risks(cohort.table, horizon, entry)
+    if cohort.event[~np.isnan(risk)].sum() < FEWEST_SHOWN:
+        return none, "these people entered at times that its follow-up does not cover"
+    return risk, ""
+
+
+def _challenges(
+    model: SavedModel, cohort: Cohort, added: Evaluation, score: NDArray, own: Estimate
+) -> list[Challenge]:
+    """That the markers can add is not enough: the model itself must work, in new people."""
+    found = []
+    if not model.markers:
+        doubt = "the model has no term beyond the covariates"
+        return [Challenge("A marker in the model", added.gain, "not shown", doubt, kept=False)]
+    if cohort.covariates and set(cohort.roles.covariates) <= set(_columns(model, cohort)):
+        found.append(unchanged_gain(added, score))
+    if not own.low > 0.5:
+        over = Estimate(own.estimate - 0.5, own.standard_error, own.low - 0.5, own.high - 0.5)
+        doubt = "the model does no better than chance"
+        found.append(Challenge("The model against chance", over, "not confirmed", doubt))
+    if was_fitted_to(model, cohort, score):
+        doubt = "these seem to be the very people to whom the model was fitted"
+        found.append(Challenge("New people", added.gain, "not confirmed", doubt, kept=False))
+    return found
+
+
+def _columns(model: SavedModel, cohort: Cohort) -> list[str]:
+    return list(match_columns(model.columns, cohort.table.frame.columns).values())
+
+
+def was_fitted_to(model: SavedModel, cohort: Cohort, score: NDArray) -> bool:
+    """By a report's counts and values for gaps, or by an intercept that fits exactly."""
+    counts = model.provenance.get("samples"), model.provenance.get("events")
+    if counts == (len(score), cohort.event.sum()):
+        features = [f for f in model.preprocessing.values() if f.fill is not None]
+        typical = typical_value(pd.DataFrame(measured_values(cohort.table, features)))
+        return bool(np.isclose(typical, [f.fill for f in features]).sum() >= 0.9 * len(features))
+    share = cohort.event.mean()
+    return model.case_share == share and abs(probability(score).mean() - share) < 1e-4
+
+
+def _measures(unchanged: Evaluation, prevalence: float | None) -> dict[str, Estimate]:
+    from statsmodels.genmod.families import Binomial  # slow to import
+    from statsmodels.genmod.generalized_linear_model import GLM
+
+    people, horizon = unchanged.predictions, unchanged.horizon
+    y = unchanged.outcome.observed(people["row"].to_numpy())
+    risk, baseline = people["risk"].to_numpy(), people["baseline_risk"].to_numpy()
+    status = status_at(y, horizon)
+    found = {"observed_over_expected": observed_over_expected(risk, y, horizon=horizon)}
+    if horizon is None:
+        offset = logit(risk.clip(1e-12, 1 - 1e-12))
+        fit = GLM(1.0 * y, np.ones(len(y)), Binomial(), offset=offset).fit(
+            start_params=[logit(y.mean()) - offset.mean()]
+        )
+        found["calibration_intercept"] = _wald(fit.params[0], fit.bse[0])
+    else:
+        found["horizon_auc"] = horizon_auc(risk, status)
+    if prevalence is not None:
+        risk, baseline = (at_prevalence(each, y.mean(), prevalence) for each in (risk, baseline))
+        weight = np.where(y, prevalence / y.mean(), (1 - prevalence) / (1 - y.mean()))
+        status = replace(status, weight=weight)
+        found["observed_over_expected"] = _over_expected(risk, status, prevalence)
+    found["brier"] = brier_score(risk, status)
+    return found | {"baseline_brier": brier_score(baseline, status)}
+
+
+def _over_expected(risk: NDArray, status: Status, prevalence: float) -> Estimate:
+    """The prevalence is given, so all the error is in the mean risks of cases and of controls."""
+    parts = pd.Series(risk * status.weight).groupby(status.is_case)
+    expected = parts.sum().sum() / len(risk)
+    error = np.sqrt((parts.var() * parts.size()).sum()) / len(risk) / expected
+    ratio = prevalence / expected
+    return Estimate(ratio, ratio * error, *(ratio * np.exp(ndtri([0.025, 0.975]) * error)))
+
+
+def _wald(value: float, error: float) -> Estimate:
+    """NaN where the fit had no maximum."""
+    value = value if np.isfinite(error) else np.nan
+    return Estimate(float(value), float(error), *(value + ndtri([0.025, 0.975]) * error).tolist())

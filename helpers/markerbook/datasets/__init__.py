@@ -25,6 +25,7 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
         ],
         "simulated.scenarios": ["NULL_KINDS", "REAL_KINDS", "scenario"],
         "provenance": ["Provenance", "SourceUnavailable"],
+        "published_example": ["tutorial_validation"],
         "serum_mirna": [
             "COVARIATES",
             "DEMENTIAS",

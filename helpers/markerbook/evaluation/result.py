@@ -14,6 +14,7 @@ from markerbook.evaluation.answer import Answer, Challenge, is_borderline, weake
 from markerbook.evaluation.fits import FinalFit
 from markerbook.evaluation.outcomes import Outcome
 from markerbook.evaluation.trial import Scores, mean_of
+from markerbook.log_odds import at_prevalence
 from markerbook.methods.clinical import ClinicalModel
 from markerbook.methods.cox.absolute_risk import RiskModel
 from markerbook.methods.cox.hazards import checked_entries
@@ -223,11 +224,17 @@ class Evaluation:
         """Whether a published gain holds, fails a challenge, does not hold, or cannot be judged."""
         return verdict(self.gain, published_gain, self.answer)
 
-    def calibration(self, n_bins: int = 10) -> pd.DataFrame:
-        """Predicted beside observed risk of held-out people; an interval counts a person once."""
-        return calibration_table(
+    def calibration(self, n_bins: int = 10, prevalence: float | None = None) -> pd.DataFrame:
+        """Predicted beside observed risk of held-out people; an interval counts a person once.
+
+        With ``prevalence``, the risks are corrected to it and cases and controls are reweighted.
+        """
+        table = calibration_table(
             self._risks(), **self._followed(), n_bins=n_bins, times_predicted=self._times_predicted
         )
+        # Reweighting multiplies a bin's observed odds, and its mean predicted odds, by one factor.
+        risks = ["predicted", "observed", "low", "high"]
+        return table.assign(**at_prevalence(table[risks], self.outcome.event.mean(), prevalence))
 
     def decision_curve(self, prevalence: float | None = None) -> pd.DataFrame:
         """Net benefit at each risk threshold, by default at the sample's own share of cases."""

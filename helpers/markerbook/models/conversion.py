@@ -133,7 +133,7 @@ def export(
     else:
         table = pd.DataFrame(as_table(training)).rename(columns=str).select_dtypes("number")
         extent = table.quantile(LEVELS)
-    _add_ranges(preprocessing, extent)
+    add_ranges(preprocessing, extent)
     return replace(saved, classes=list(labels)) if labels and is_classifier else saved
 
 
@@ -152,7 +152,7 @@ def _extent_seen(
     return pd.DataFrame(extent, LEVELS, dtype=float)
 
 
-def _add_ranges(preprocessing: dict[str, Feature], extent: pd.DataFrame) -> None:
+def add_ranges(preprocessing: dict[str, Feature], extent: pd.DataFrame) -> None:
     ranges = ranges_of(extent.filter({feature.column for feature in preprocessing.values()}))
     for name, feature in preprocessing.items():
         if feature.equals is None and feature.column in ranges:

@@ -11,6 +11,7 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, PercentForma
 from numpy.typing import ArrayLike
 
 from markerbook.evaluation.result import Evaluation
+from markerbook.log_odds import at_prevalence
 from markerbook.metrics.binary import Estimate
 from markerbook.privacy import is_few
 from markerbook.report.style import BLUE, GREY, INK, PUBLISHED, SKY, VERMILION, WIDTH
@@ -82,18 +83,22 @@ def contest_figure(cohorts: Mapping[str, Mapping[str, Evaluation]]) -> Figure:
     return figure
 
 
-def calibration_figure(result: Evaluation) -> Figure:
+def calibration_figure(
+    result: Evaluation, prevalence: float | None = None, label: str = "Held out"
+) -> Figure:
     """Observed against predicted risk of held-out people, above the spread of the predictions."""
-    table = result.calibration(int(np.clip(len(result.outcome.event) // 25, 3, 10)))
+    table = result.calibration(int(np.clip(len(result.outcome.event) // 25, 3, 10)), prevalence)
     figure = Figure(figsize=(0.6 * WIDTH, 4.4))
     axes, spread = figure.subplots(2, sharex=True, height_ratios=[6, 1])
     top = min(1.0, 1.1 * max(table["high"].max(), table["predicted"].max()))
     axes.plot([0, top], [0, top], color=GREY, linestyle="--", linewidth=1, label="Perfect")
     axes.vlines(table["predicted"], table["low"], table["high"], color=BLUE, linewidth=1.2)
-    axes.plot(table["predicted"], table["observed"], "o-", color=BLUE, lw=0.8, label="Held out")
+    axes.plot(table["predicted"], table["observed"], "o-", color=BLUE, lw=0.8, label=label)
     axes.set(ylabel=f"Observed risk{_by(result)}", ylim=(-0.02 * top, 1.02 * top))
     axes.legend(loc="upper left")
-    counts, edges = np.histogram(result.predictions.groupby("row")["risk"].mean(), 20, (0, top))
+    risks = result.predictions.groupby("row")["risk"].mean()
+    risks = at_prevalence(risks, result.outcome.event.mean(), prevalence)
+    counts, edges = np.histogram(risks, 20, (0, top))
     spread.stairs([0 if is_few(count) else count for count in counts], edges, fill=True, color=SKY)
     spread.set(xlabel=f"Predicted risk{_by(result)}", yticks=[], ylabel="People")
     return figure

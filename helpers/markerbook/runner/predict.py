@@ -51,7 +51,9 @@ def predict(
         saved.hazards_to(horizon)
     needed = set(saved.columns) if horizon else {f.column for f in saved.preprocessing.values()}
     codes = [*saved.missing, *codes_of(missing)]
-    samples = read_samples(table, phenotypes, expected=needed, missing=codes, **reading)
+    samples = read_samples(
+        table, phenotypes, expected=needed, only=needed, missing=codes, **reading
+    )
     columns, notes = predictions(saved, samples, keep, shift, horizon)
     for note in [*samples.table.notes, *notes]:
         click.echo(note, err=True)

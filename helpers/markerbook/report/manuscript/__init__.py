@@ -22,6 +22,7 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
             "subgroup_table",
         ],
         "size": ["size_advice", "size_text"],
+        "prevalence": ["at_text", "prevalence_text"],
         "tables": [
             "checks",
             "columns_csv",
@@ -29,7 +30,14 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
             "participants",
             "per_person_csv",
             "reasons",
-            "validation",
+        ],
+        "validation": [
+            "calibration_text",
+            "show_validation",
+            "terms_as_read",
+            "validation_attention",
+            "validation_items",
+            "validation_methods",
         ],
     },
 )

@@ -21,7 +21,7 @@ def methods_paragraph(
     cohort: Cohort, contest: Contest, external: Validation | None, seed: int
 ) -> str:
     parts = [
-        _outcome(cohort),
+        outcome_text(cohort),
         _predictors(cohort),
         _giveaways(cohort),
         _missing(cohort),
@@ -60,7 +60,7 @@ def tripod_items(
             "Data preparation",
             f"Left out (see columns.csv): {counted(len(cohort.columns_left_out), 'column')}.",
         ),
-        ("8a", "Outcome", _outcome(cohort)),
+        ("8a", "Outcome", outcome_text(cohort)),
         ("9a, 12b", "Predictors and their handling", _predictors(cohort)),
         ("10", "Sample size", size_check(cohort, picked.horizon).found),
         ("11", "Missing data", _missing(cohort)),
@@ -83,7 +83,7 @@ def tripod_items(
     return pd.DataFrame(items, columns=["Item", "Topic", "This run"])
 
 
-def _outcome(cohort: Cohort) -> str:
+def outcome_text(cohort: Cohort) -> str:
     roles, (controls, cases) = cohort.roles, cohort.coding.names
     n, n_events = len(cohort.X), cohort.event.sum()
     if roles.time:
@@ -229,5 +229,6 @@ def _challenges(contest: Contest) -> str:
 def _external(found: Validation) -> str:
     return (
         f"The saved model was applied without updating to {found.n_samples:,} further people, "
-        f"{found.n_events:,} with the outcome."
+        f"{found.n_events:,} with the outcome. There, the markers' part of its score was tested "
+        "against the covariates by cross-validation, with the baseline fitted to those people."
     )

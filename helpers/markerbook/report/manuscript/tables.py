@@ -9,12 +9,12 @@ import pandas as pd
 from markerbook.cohort.assembly import Cohort
 from markerbook.cohort.checks import Check
 from markerbook.cohort.coding import one_spelling
-from markerbook.cohort.validation import Validation
 from markerbook.errors import some_of
 from markerbook.evaluation.result import Evaluation
+from markerbook.log_odds import at_prevalence
 from markerbook.privacy import common_labels, count_text, headcount, is_few
 from markerbook.report.tables import table_one
-from markerbook.report.text import counted, csv_text, interval
+from markerbook.report.text import counted, csv_text
 from markerbook.tables.features import label_key, label_keys
 
 MOST_NAMES = 10
@@ -86,18 +86,10 @@ def checks(found: Iterable[Check]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["Check", "Result", "What was found"])
 
 
-def validation(found: Validation, metric: str) -> pd.DataFrame:
-    rows = {
-        "Final model": interval(found.model),
-        "Baseline": interval(found.baseline),
-        "Gain": interval(found.gain, signed=True),
-    }
-    return pd.DataFrame({f"{metric} (95% interval)": rows})
-
-
-def per_person_csv(cohort: Cohort, result: Evaluation) -> str:
+def per_person_csv(cohort: Cohort, result: Evaluation, prevalence: float | None = None) -> str:
     """Each sample's held-out risk, averaged over the repeats. Only for those who ask."""
-    risks = result.predictions.groupby("row")[["risk", "baseline_risk"]].mean()
+    risks = result.predictions.set_index("row")[["risk", "baseline_risk"]]
+    risks = at_prevalence(risks, cohort.event.mean(), prevalence).groupby("row").mean()
     ids = cohort.table.frame[cohort.id_column] if cohort.id_column else cohort.X.index
     table = risks.assign(sample=np.asarray(ids)[risks.index], outcome=cohort.event[risks.index] * 1)
     return csv_text(["sample", "outcome", "risk", "baseline_risk"], table.to_dict("records"))
