@@ -51,6 +51,7 @@ parts:
       - file: manual/panels
       - file: manual/manuscript
       - file: manual/tables
+      - file: manual/large-cohorts
       - file: manual/saved-models
       - file: manual/sweeps
       - file: manual/data

@@ -9,11 +9,13 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from scipy.optimize import brentq
+from scipy.sparse.linalg import splu
 from scipy.special import chdtrc, ndtri
 
+from markerbook.columnwise import column_medians
 from markerbook.errors import InputError
 from markerbook.inputs import as_table, check_same_rows, covariate_mask, group_codes
-from markerbook.methods.clinical import MOST_LEVELS, ClinicalModel, likelihood_of
+from markerbook.methods.clinical import ClinicalModel, likelihood_of
 from markerbook.methods.cox.unpenalised import cox_screen
 from markerbook.methods.effects.scores import design_effects, joint_p_value, score_parts
 from markerbook.methods.logistic.screen import logistic_screen
@@ -128,8 +130,6 @@ class _Study:
         indicators = []
         for number, (_, labels) in enumerate(pd.DataFrame(as_table(batch)).items()):
             codes, levels = pd.factorize(labels, use_na_sentinel=False)
-            if len(levels) > MOST_LEVELS:
-                raise InputError(f"There are {len(levels):,} batches; the limit is {MOST_LEVELS}.")
             indicators.append(sparse.eye_array(len(levels), format="csr")[codes])
             if len(levels) <= min(len(codes) / LARGE_BATCH, MOST_BATCH_TERMS):
                 known[f"batch {number}, as a label"] = pd.Categorical(codes)
@@ -148,7 +148,9 @@ class _Study:
         basis = orthonormal_design(np.column_stack([lines, *shapes]))[0].T
         indicators = [each / np.sqrt(each.sum(axis=0)) for each in indicators]
         self._known = sparse.hstack([sparse.csr_array(basis), *indicators], format="csr")
-        self._inverse = np.linalg.pinv((self._known.T @ self._known).toarray(), 1e-10, True)
+        # Sparse, since a biobank has thousands of plates. The ridge settles what is collinear.
+        gram = self._known.T @ self._known + 1e-10 * sparse.eye_array(self._known.shape[1])
+        self._solve = splu(gram.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0).solve
 
     def values(self, columns: NDArray) -> NDArray:
         """With the median in any gap."""
@@ -156,7 +158,7 @@ class _Study:
         gaps = np.isnan(values)
         values[:, gaps.all(axis=0)] = 0.0
         patchy = gaps.any(axis=0)
-        medians = np.nanmedian(values[:, patchy], axis=0)
+        medians = column_medians(values[:, patchy])
         values[:, patchy] = np.where(gaps[:, patchy], medians, values[:, patchy])
         return values
 
@@ -164,7 +166,7 @@ class _Study:
         """What the covariates and batches leave of each marker, in units of its whole SD."""
         spread = np.where(np.ptp(values, axis=0) > 0, values.std(axis=0, ddof=1), np.inf)
         own = (values - values.mean(axis=0)) / spread
-        own -= self._known @ (self._inverse @ (self._known.T @ own))
+        own -= self._known @ self._solve(self._known.T @ own)
         return own * (own.std(axis=0) > 1e-6)
 
     def parts(self, values: NDArray) -> NDArray:
