@@ -21,7 +21,7 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
             "size_figure",
             "subgroup_table",
         ],
-        "size": ["size_advice", "size_text"],
+        "size": ["SIZE_ADVICE", "size_text"],
         "prevalence": ["at_text", "prevalence_text"],
         "tables": [
             "checks",

@@ -7,6 +7,11 @@ from markerbook.evaluation.large import ENOUGH_HELD_OUT, MOST_SCREENED
 from markerbook.evaluation.samples import is_large
 from markerbook.methods.folds import MANY_SAMPLES
 
+SIZE_ADVICE = (
+    "At this size one method is tried, since choosing among several takes many times as long. "
+    "Set `methods` to try others, and `n_repeats` for more repeats."
+)
+
 
 def size_text(cohort: Cohort, contest: Contest) -> str:
     """Empty, unless the cohort is large."""
@@ -29,12 +34,3 @@ def size_text(cohort: Cohort, contest: Contest) -> str:
     }
     taken = "; ".join(step for step, applies in steps.items() if applies)
     return taken and f"Because the cohort is large, {taken}."
-
-
-def size_advice(cohort: Cohort, methods_given: bool) -> str:
-    if not is_large(*cohort.X.shape) or methods_given:
-        return ""
-    return (
-        "In a cohort of this size one method is tried by default, since choosing among several "
-        "takes many times as long. Set `methods` to try others, and `n_repeats` for more repeats."
-    )
