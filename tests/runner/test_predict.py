@@ -8,6 +8,7 @@ import pytest
 from click.testing import CliRunner
 from scipy.special import expit
 
+from markerbook.models import SavedModel
 from markerbook.runner.cli import main
 
 MODEL = str(Path(__file__).parents[1] / "frozen" / "model_format_1.json")
@@ -73,6 +74,13 @@ def test_a_table_that_cannot_be_scored_prints_nothing(predict, table, message):
     result, _ = predict(table)
     assert (result.exit_code, result.stdout) == (1, "")
     assert message in result.stderr
+
+
+def test_a_table_scored_in_blocks_gives_the_same_rows_and_messages(predict, monkeypatch):
+    tables = [TABLE + "y,,,4,85,male\n", TABLE.replace(",NA,", ",high,")]
+    whole = [predict(table)[0].output for table in tables]
+    monkeypatch.setattr(SavedModel, "_rows_at_once", 1)
+    assert [predict(table)[0].output for table in tables] == whole
 
 
 def test_predicting_loads_no_modelling_library(tmp_path):

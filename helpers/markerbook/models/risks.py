@@ -73,7 +73,7 @@ class SavedRisks:
             entry = readings(table, [Feature(hazards.entry)]).iloc[:, 0]
         entries = checked_entries(entry, hazards.entry is not None, len(risks))
         rows = np.flatnonzero(np.broadcast_to(scored, len(risks)))
-        scores = self._cause_scores(table.take(rows))[0][: 1 + bool(hazards.competing)]
+        scores = self._cause_scores(table, rows)[0][: 1 + bool(hazards.competing)]
         risks[rows] = hazards.risks(scores, horizon, None if entries is None else entries[rows])
         return risks
 

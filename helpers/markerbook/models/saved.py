@@ -2,7 +2,7 @@
 
 import json
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
@@ -31,6 +31,7 @@ from markerbook.tables.features import (
 FORMAT = "markerbook model"
 FORMAT_VERSION = 3
 MOST_BYTES = 100_000_000
+MOST_AT_ONCE = 5_000_000
 Score = Literal["log odds", "log relative hazard", "linear score"]
 LOG_ODDS, _, LINEAR = get_args(Score)
 
@@ -198,19 +199,34 @@ class SavedModel(SavedRisks, msgspec.Struct, frozen=True, forbid_unknown_fields=
         self, table: Table, keep: Collection[str] = ()
     ) -> tuple[NDArray, pd.DataFrame, pd.Series]:
         """``scores_and_gaps`` of a table on the training scale, and why any row scores NaN."""
-        if off := on_another_scale(*self._readings_and_ranges(table, keep)):
+        everyone, numbers = np.arange(len(table.frame)), self.preprocessing.values()
+        worded = match_columns(self.columns, table.stray_text)
+        readings(table, [f for f in numbers if f.column in worded])  # names a stray word's row
+        spread = table.take(everyone[:: 1 + len(everyone) // self._rows_at_once])
+        if off := on_another_scale(*self._readings_and_ranges(spread, keep)):
             raise InputError(
                 f"{scale_text(off)} If the people really differ that much, name them in `keep` "
                 "(`--keep` on the command line)."
             )
         reasons = self.impossible_values(table, keep)
         rows, scores = np.flatnonzero(reasons == ""), np.full(len(reasons), np.nan)
-        scores[rows], gaps = self.scores_and_gaps(table.take(rows))
-        return scores, gaps.set_axis(rows).reindex(range(len(scores)), fill_value=False), reasons
+        found, gaps = self._cause_scores(table, rows)
+        scores[rows] = found[0]
+        return scores, gaps.set_axis(rows).reindex(everyone, fill_value=False), reasons
 
     def impossible_values(self, table: Table, keep: Collection[str] = ()) -> pd.Series:
         """For each row, in words; empty where there is none."""
-        return impossible(*self._readings_and_ranges(table, keep))
+        parts = (self._readings_and_ranges(part, keep) for part in self._blocks(table))
+        return pd.concat([impossible(*part) for part in parts])
+
+    @property
+    def _rows_at_once(self) -> int:
+        return max(MOST_AT_ONCE // max(len(self.preprocessing), 1), 1_000)
+
+    def _blocks(self, table: Table, rows: NDArray | None = None) -> Iterator[Table]:
+        """Each step copies its numbers, so a large table goes through them a block at a time."""
+        rows = np.arange(len(table.frame)) if rows is None else rows
+        return map(table.take, np.array_split(rows, 1 + len(rows) // self._rows_at_once))
 
     def _readings_and_ranges(
         self, table: Table, keep: Collection[str]
@@ -230,7 +246,13 @@ class SavedModel(SavedRisks, msgspec.Struct, frozen=True, forbid_unknown_fields=
         scores, gaps = self._cause_scores(table)
         return scores[0], gaps
 
-    def _cause_scores(self, table: Table) -> tuple[NDArray, pd.DataFrame]:
+    def _cause_scores(
+        self, table: Table, rows: NDArray | None = None
+    ) -> tuple[NDArray, pd.DataFrame]:
+        scores, gaps = zip(*map(self._scores_of_block, self._blocks(table, rows)), strict=True)
+        return np.hstack(scores), pd.concat(gaps, ignore_index=True)
+
+    def _scores_of_block(self, table: Table) -> tuple[NDArray, pd.DataFrame]:
         features = list(self.preprocessing.values())
         measured = measured_values(table, features)
         values = finished_values(measured, features)
