@@ -7,13 +7,17 @@ def at_text(prevalence: float | None) -> str:
     return "" if prevalence is None else f" at a prevalence of {100 * prevalence:.3g}%"
 
 
-def prevalence_text(result: Evaluation, prevalence: float) -> str:
-    """Markdown. Matching hides the covariates' effects, and no single number brings them back."""
-    text = (
+def correction_text(result: Evaluation, prevalence: float) -> str:
+    return (
         f"Risks are given{at_text(prevalence)}: their odds were moved by Bayes' rule from the "
         f"sample's {result.outcome.event.mean():.0%} of cases, and cases and controls were "
         "reweighted."
     )
+
+
+def prevalence_text(result: Evaluation, prevalence: float) -> str:
+    """Matching hides the covariates' effects, and no single number brings them back."""
+    text = correction_text(result, prevalence)
     if not result.baseline_model.covariates:
         return text
     looks_matched = ", as these seem to be," if result.baseline.low <= 0.5 else ","

@@ -12,13 +12,18 @@ from markerbook.models.saved import SavedModel
 from markerbook.privacy import count_text
 from markerbook.report.answers import challenges_text
 from markerbook.report.manuscript.panels import adjustment, ratio_name
+from markerbook.report.manuscript.prevalence import correction_text
 from markerbook.report.manuscript.size import size_text
 from markerbook.report.manuscript.tables import competing_name, reasons
 from markerbook.report.text import counted, decimal, interval, listing, number
 
 
 def methods_paragraph(
-    cohort: Cohort, contest: Contest, external: Validation | None, seed: int
+    cohort: Cohort,
+    contest: Contest,
+    external: Validation | None,
+    seed: int,
+    prevalence: float | None = None,
 ) -> str:
     parts = [
         outcome_text(cohort),
@@ -28,6 +33,7 @@ def methods_paragraph(
         _development(cohort, contest),
         size_text(cohort, contest),
         _measures(cohort, contest),
+        "" if prevalence is None else correction_text(contest.picked, prevalence),
         _effects(cohort, contest),
         _clinical_test(cohort),
         _challenges(contest),
@@ -67,7 +73,7 @@ def tripod_items(
         ("12a, 12c", "Model building and internal validation", _development(cohort, contest)),
         ("12e", "Performance measures", _measures(cohort, contest)),
         *([("12f, 12g", "External evaluation", _external(external))] if external else []),
-        ("13", "Class imbalance", "No resampling or reweighting was used."),
+        ("13", "Class imbalance", "No resampling or reweighting was used in fitting."),
         ("15", "Model output", output),
         ("18f", "Code", f"markerbook {__version__}; executed.ipynb holds every step and setting."),
         (
@@ -83,13 +89,15 @@ def tripod_items(
     return pd.DataFrame(items, columns=["Item", "Topic", "This run"])
 
 
-def outcome_text(cohort: Cohort) -> str:
+def outcome_text(cohort: Cohort, is_modelled: bool = True) -> str:
+    """Without ``is_modelled``, nothing is said of a model of the competing event."""
     roles, (controls, cases) = cohort.roles, cohort.coding.names
     n, n_events = len(cohort.X), cohort.event.sum()
     if roles.time:
         return (
             f"The outcome was the time ({roles.time}) until {roles.outcome} was {cases}, with "
-            f"{n_events:,} events among {n:,} samples.{_competing(cohort)}{_entry(cohort)}"
+            f"{n_events:,} events among {n:,} samples."
+            f"{_competing(cohort, is_modelled)}{_entry(cohort)}"
         )
     return (
         f"The outcome was {roles.outcome}: {n_events:,} cases ({cases}) against "
@@ -97,14 +105,16 @@ def outcome_text(cohort: Cohort) -> str:
     )
 
 
-def _competing(cohort: Cohort) -> str:
+def _competing(cohort: Cohort, is_modelled: bool) -> str:
     if not cohort.coding.has_competing:
         return ""
     return (
         f" A competing event ({competing_name(cohort)}) ended the follow-up of "
-        f"{count_text(cohort.y['competing'].sum())}. Each cause had its own Cox model: the C index "
-        "describes the event's cause-specific hazard, and risks are cumulative incidences. The "
-        "competing event's model used the same covariates and no further markers."
+        f"{count_text(cohort.y['competing'].sum())}. The C index describes the event's "
+        "cause-specific hazard, and risks are cumulative incidences."
+    ) + is_modelled * (
+        " Each cause had its own Cox model, and the competing event's used the same covariates and "
+        "no further markers."
     )
 
 

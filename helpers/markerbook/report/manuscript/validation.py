@@ -135,7 +135,7 @@ def validation_methods(
     model: SavedModel, file: str, found: Validation, updating: str, seed: int
 ) -> str:
     parts = [
-        outcome_text(found.cohort),
+        outcome_text(found.cohort, is_modelled=False),
         *_sections(model, file, found).values(),
         updating,
         f"The analysis used markerbook {__version__} with the seed {seed}.",
@@ -150,7 +150,7 @@ def validation_items(
     said = _sections(model, file, found)
     figures = validation_table(found).iloc[:, 0]
     items = [
-        ("8a", "Outcome", outcome_text(found.cohort)),
+        ("8a", "Outcome", outcome_text(found.cohort, is_modelled=False)),
         ("11", "Missing data", said["missing"]),
         ("12e", "Performance measures", f"{said['gain']} {said['risks']}"),
         ("12f, 24", "Model updating", updating),
