@@ -41,6 +41,7 @@ parts:
     chapters:
       - file: your_cohort/analyse
       - file: your_cohort/competing_risks
+      - file: your_cohort/validate
       - file: your_cohort/saved_models
       - file: your_cohort/sweeps
   - caption: "Manual"
@@ -53,6 +54,7 @@ parts:
       - file: manual/tables
       - file: manual/large-cohorts
       - file: manual/saved-models
+      - file: manual/validation
       - file: manual/sweeps
       - file: manual/data
       - file: manual/limits

@@ -120,6 +120,10 @@ your_cohort/analyse:
 your_cohort/competing_risks:
   quick: {n_repeats: 1}
   seconds: 12
+your_cohort/validate:
+  title: "Tutorial: validate a model in a new cohort"
+  quick: {n_folds: 3, n_repeats: 1}
+  seconds: 12
 your_cohort/saved_models:
   seconds: 7
 your_cohort/sweeps:
