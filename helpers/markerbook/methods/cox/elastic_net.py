@@ -89,6 +89,8 @@ class CoxElasticNet(CoxScore):
         ratios = checked_l1_ratios(self.l1_ratio)
         penalty = self.penalty
         lambdas = problem.grid(ratios.max()) if penalty is None else checked_lambdas(penalty)
+        if penalty is None and not ratios.any() and len(problem.factors) > len(problem.rows):
+            lambdas = lambdas[::9]  # ridge changes slowly, so steps of a third are fine enough
         lambdas = self._within_the_cap(problem, ratios, lambdas)
 
         self.tuning_: Tuning | None = None
