@@ -83,7 +83,10 @@ def covariate_mask(columns: pd.Index, covariates: Sequence[Any] | None) -> NDArr
             )
         if name not in columns:
             raise InputError(f"There is no covariate column {name!r}.{did_you_mean(name, columns)}")
-    return columns.isin(names)
+    mask = np.zeros(len(columns), bool)
+    for name in names:
+        mask[columns.get_loc(name)] = True
+    return mask
 
 
 def check_same_rows(first: Any, *others: Any) -> None:

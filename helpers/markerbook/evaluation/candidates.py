@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from itertools import combinations, product
 from typing import Any
 
@@ -127,7 +127,7 @@ def compare(
         covariates = declared_covariates(*models.values())
     X, suspects = Suspects.read(X, covariates, batch, controls, site, ids)
     samples = Samples.read(X, y, covariates, groups, horizon, curves)
-    deal = partial(samples.repeated_folds, n_folds, seed=seed)
+    deal: Callable[[int], Repeats] = cache(partial(samples.repeated_folds, n_folds, seed=seed))
     counts = repeat_counts(samples, FIRST_REPEATS, n_repeats)
     deal(min(counts[0], 1))  # a design that cannot be dealt is refused before any fit
 

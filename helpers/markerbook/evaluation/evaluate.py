@@ -1,8 +1,8 @@
 """Held-out performance of any model, and its gain over the clinical covariates."""
 
 import warnings
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -108,7 +108,7 @@ def evaluate(
     clinical = declared_covariates(model) if covariates is None else covariates
     X, suspects = Suspects.read(X, clinical, batch, controls, site, ids)
     samples = Samples.read(X, y, clinical, groups, horizon, curves)
-    deal = partial(samples.repeated_folds, n_folds, seed=seed)
+    deal: Callable[[int], Repeats] = cache(partial(samples.repeated_folds, n_folds, seed=seed))
     counts = repeat_counts(samples, FIRST_REPEATS, n_repeats)
     if splits is not None:
         given = samples.given_splits(splits)

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.pipeline import Pipeline
 
-from markerbook.inputs import as_table, binary_outcome
+from markerbook.inputs import as_table, binary_outcome, column_names
 from markerbook.methods.clinical import ClinicalModel, likelihood_of
 from markerbook.methods.solvers.additive import FLAT, RARE, posterior_mode
 from markerbook.metrics.binary import youden_cutoff
@@ -60,8 +60,8 @@ def with_text_covariates(fit: Fit) -> Fit:
     @wraps(fit)
     def coded_first(self: Any, X: Any, y: Any, *arguments: Any, **named: Any) -> Any:
         table, names = as_table(X), [] if self.covariates is None else self.covariates
-        kinds = table.dtypes[table.columns.isin(list(names))] if hasattr(table, "columns") else []
-        if all(kind.kind in "biuf" for kind in kinds):
+        columns = column_names(table) if isinstance(table, pd.DataFrame) else ()
+        if all(table[name].dtype.kind in "biuf" for name in names if name in columns):
             return fit(self, X, y, *arguments, **named)
         clinical = ClinicalModel(list(names), curves=False).fit(X, y)
         if not clinical.levels_:

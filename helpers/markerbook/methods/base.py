@@ -61,6 +61,11 @@ class NamedColumnsEstimator(BaseEstimator):
     def _values_of(self, X: Any, used: NDArray) -> NDArray:
         """The values of the ``used`` training columns (a mask or positions) in new samples."""
         X = as_table(X) if self.clinical_ is None else self.clinical_.transform(X)
+        if isinstance(X, pd.DataFrame) and 0 < X.size < 1e6 and X.columns.equals(self.columns_):
+            # In a fold of a small cohort, looking columns up would take longer than the rest.
+            values = X.to_numpy()[:, used]
+            if values.dtype == float and np.isfinite(values).all():
+                return values
         unnamed = self.columns_.equals(pd.RangeIndex(self.n_features_in_))
         if isinstance(X, pd.DataFrame) and (not unnamed or self.columns_.isin(X.columns).all()):
             wanted = self.columns_[used]

@@ -118,11 +118,14 @@ class ClinicalModel(TransformerMixin, BaseEstimator):
         made = dict(zip(self.terms_, values.T, strict=True))
         made[self.departure_] = self.fit_.departure(values)
         new = [name for name in self.columns_for(self.covariates) if name not in self.covariates]
-        if clashes := table.columns.intersection(new).tolist():
+        if clashes := [name for name in new if name in table]:
             raise InputError(f"Rename the column {some_of(clashes)}: the baseline uses that name.")
         gone = [*self.optional, *([] if self.keep_text else self.levels_)]
         added = pd.DataFrame({name: made[name] for name in new}, table.index)
-        return pd.concat([table.drop(columns=gone) if gone else table, added], axis=1, copy=False)
+        if gone:  # a challenge's columns come last, and a slice copies nothing
+            are_last = list(table.columns[-len(gone) :]) == gone
+            table = table.iloc[:, : -len(gone)] if are_last else table.drop(columns=gone)
+        return pd.concat([table, added], axis=1, copy=False)
 
     def _coded(self, table: pd.DataFrame) -> NDArray:
         parts = [np.empty((len(table), 0))]

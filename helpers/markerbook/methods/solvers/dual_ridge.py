@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
+from markerbook.kernels import fast_kernel
 from markerbook.methods.solvers.proximal_newton import ConvergenceError
 
 # A standard deviation of 3,000 per SD keeps finite a covariate that separates the classes.
@@ -79,7 +80,7 @@ class DualRidge:
         step, step_image, direction, image = np.zeros((4, *left.shape))
         previous, enough = np.array(np.inf), None
         for _ in range(left.shape[1]):
-            left_image = left.astype(self._kernel.dtype) @ self._kernel
+            left_image = _images(left.astype(self._kernel.dtype), self._kernel)
             size = _dot(left, left_image)
             if enough is None:
                 enough = np.maximum(1e-2 * size, 1e-20 * strength)
@@ -98,6 +99,23 @@ class DualRidge:
             gain += length * size
             previous = np.where(going, size, np.inf)
         return (free_step, step, step_image), gain
+
+
+@fast_kernel
+def _images(vectors: NDArray, kernel: NDArray) -> NDArray:
+    """``vectors @ kernel``. For a few vectors, BLAS takes twice as long to rearrange the kernel."""
+    last, zero = len(kernel) - 1, kernel.dtype.type(0)
+    images = np.empty((len(vectors), last + 4))
+    for k in range(0, last + 1, 4):
+        a, b = kernel[k], kernel[min(k + 1, last)]
+        c, d = kernel[min(k + 2, last)], kernel[min(k + 3, last)]
+        for row in range(len(vectors)):
+            v, image = vectors[row], images[row, k:]
+            p = q = r = s = zero
+            for i in range(len(v)):
+                p, q, r, s = p + a[i] * v[i], q + b[i] * v[i], r + c[i] * v[i], s + d[i] * v[i]
+            image[0], image[1], image[2], image[3] = p, q, r, s
+    return images[:, : last + 1]
 
 
 def _dot(left: NDArray, right: NDArray) -> NDArray:

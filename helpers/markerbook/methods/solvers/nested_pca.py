@@ -43,7 +43,7 @@ def nested_components(
 def _leading(upper: NDArray, count: int) -> tuple[NDArray, NDArray]:
     """1 / the largest eigenvalues (0 beyond the rank) and their vectors, from an upper triangle."""
     size = len(upper)
-    if size > 100 + 4 * count:  # Lanczos: quadratic in size, where a full solution is cubic
+    if size > 50 + 4 * count:  # Lanczos: quadratic in size, where a full solution is cubic
         dense = np.asfortranarray(upper)
         product = LinearOperator(upper.shape, lambda v: dsymv(1.0, dense, v), dtype=float)
         start = np.random.default_rng(0).standard_normal(size)

@@ -1,6 +1,7 @@
 """The cross-validated grid of supervised PCA: z thresholds by numbers of components."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -53,6 +54,8 @@ def score_grid(
     folds = stratified_folds(data.y, n_folds, random_state, groups)
     if any(len(np.unique(data.y[test])) < 2 for _, test in folds):
         raise InputError(f"There are too few groups to put both classes in {n_folds} folds.")
+    # Every fold reads it marker by marker, twice.
+    data = replace(data, values=np.ascontiguousarray(data.values))
     scored = [_score_fold(data, fold, limits, counts, models, centre, scale) for fold in folds]
     auc, separated, n_markers = (np.array(part) for part in zip(*scored, strict=True))
     cells = pd.MultiIndex.from_product(
@@ -121,7 +124,7 @@ def _score_fold(
     strength = np.nan_to_num(np.abs(data.screen(train)[2]))
     n_markers = count_above(strength, limits)
     ranked = np.flatnonzero(data.is_marker)[np.argsort(-strength)[: n_markers.max()]]
-    training, held_out = (np.ascontiguousarray(data.values[np.ix_(ranked, rows)]) for rows in fold)
+    training, held_out = (data.values[ranked].take(rows, axis=1) for rows in fold)
     origin, spread = centre_and_spread(training, centre, scale)
     for part in (training, held_out):
         part -= origin

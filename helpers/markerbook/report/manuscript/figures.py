@@ -1,6 +1,5 @@
 """The figures that a paper on a prediction model needs. None gives away a person's value."""
 
-
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
