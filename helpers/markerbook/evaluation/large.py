@@ -16,7 +16,7 @@ from markerbook.kernels import fast_kernel
 from markerbook.methods.clinical import ClinicalModel, likelihood_of
 from markerbook.methods.folds import stratified_folds
 from markerbook.methods.solvers.proximal_newton import PathSolver
-from markerbook.methods.solvers.standard_columns import StandardColumns, _standardise
+from markerbook.methods.solvers.standard_columns import StandardColumns
 from markerbook.metrics.binary import youden_cutoff
 
 MOST_SCREENED = 3_000
@@ -149,21 +149,6 @@ class _Baseline:
         return cls(np.column_stack(terms), offset)
 
 
-class SingleColumns(StandardColumns):
-    """Columns in single precision, standardised in place. The first may become an intercept."""
-
-    def __init__(self, columns: NDArray, intercept: bool) -> None:
-        self.values = self._single = columns
-        self.mean, self.scale = _standardise(columns)
-        self._intercept = intercept
-        columns[: int(intercept)] = 1
-
-    def spread_within(self, rows: NDArray) -> NDArray:
-        spread = super().spread_within(rows)
-        spread[: int(self._intercept)] = 1
-        return spread
-
-
 class _Net:
     """The baseline's terms and some ``markers`` in the given rows, in single precision."""
 
@@ -171,23 +156,24 @@ class _Net:
         outcome, self._samples, self._baseline = samples.outcome, samples, baseline
         if outcome.time is not None:  # Risk sets are then read in the order in which they lie.
             rows = rows[np.argsort(-outcome.time[rows], kind="stable")]
-        self.markers, self._rows, self._n_free = markers, rows, 1 + baseline.terms.shape[1]
+        self.markers, self._rows, n_free = markers, rows, baseline.terms.shape[1]
+        self._of_markers = slice(n_free, n_free + len(markers))
+        self._source = np.asfortranarray(samples.values).T
         self._fill = samples.fill_values(rows, markers)
         self._centre = baseline.terms[rows].mean(axis=0)
-        values = np.zeros(
-            (self._n_free + len(markers), len(rows)), "f8" if outcome.time is None else "f4"
-        )
-        values[1 : self._n_free] = (baseline.terms[rows] - self._centre).T
-        self._source = np.asfortranarray(samples.values).T
-        _copy_departures(self._source, markers, self._fill, rows, values[self._n_free :])
-        self._columns = SingleColumns(values, intercept=outcome.time is None)
+        values = np.empty((self._of_markers.stop, len(rows)), np.float32)
+        values[:n_free] = (baseline.terms[rows] - self._centre).T
+        _copy_departures(self._source, markers, self._fill, rows, values[n_free:])
+        self._columns = StandardColumns(values.T, np.arange(len(rows)), outcome.time is None)
+        del values
         likelihood_at, offset = likelihood_of(outcome.for_model(rows)), baseline.offset[rows]
         self._likelihood_at = lambda eta: likelihood_at(eta + offset)
-        factors = 1.0 * (np.arange(len(values)) >= self._n_free)
+        factors = np.zeros(len(self._columns.values))
+        factors[self._of_markers] = 1
         self.start = PathSolver(self._columns, self._likelihood_at, np.arange(len(rows)), factors)
 
     def markers_of(self, solver: PathSolver) -> NDArray:
-        return self.markers[solver.original_coef()[self._n_free :] != 0]
+        return self.markers[solver.original_coef()[self._of_markers] != 0]
 
     def fitted(self, solver: PathSolver, rows: NDArray) -> tuple[float, NDArray]:
         """The log-likelihood of its own rows, and the scores of ``rows``, which include those."""
@@ -200,10 +186,10 @@ class _Net:
     def scores(self, solver: PathSolver, rows: NDArray | None = None) -> tuple[NDArray, NDArray]:
         rows = self._samples.everyone if rows is None else rows
         coef, baseline = solver.original_coef(), self._baseline
-        free, weights = coef[1 : self._n_free], coef[self._n_free :]
+        free, weights, intercept = np.split(coef, [self._of_markers.start, self._of_markers.stop])
         panel = _weighted_departures(self._source, self.markers, self._fill, rows, weights)
         clinical = (baseline.terms[rows] - self._centre) @ free + baseline.offset[rows]
-        return panel + clinical + coef[0] - self._columns.mean @ coef, panel
+        return panel + clinical + intercept.sum() - self._columns.mean @ coef, panel
 
 
 @fast_kernel

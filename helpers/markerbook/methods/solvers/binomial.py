@@ -44,17 +44,6 @@ class LogisticLikelihood:
         return root
 
 
-class _WithIntercept(StandardColumns):
-    """Standardised columns and a last one of ones, which must not pass for a useless constant."""
-
-    def __init__(self, values: NDArray) -> None:
-        super().__init__(np.column_stack([values, np.ones(len(values))]), np.arange(len(values)))
-        self.values[-1] = 1
-
-    def spread_within(self, rows: NDArray) -> NDArray:
-        return np.append(super().spread_within(rows)[:-1], 1.0)
-
-
 class LogisticProblem:
     """A cohort, standardised once for any number of fits."""
 
@@ -62,7 +51,7 @@ class LogisticProblem:
         self, values: NDArray, cases: NDArray, penalised: NDArray, l1_ratio: float
     ) -> None:
         self._cases, self._l1_ratio, self._rows = cases, l1_ratio, np.arange(len(cases))
-        self._columns = _WithIntercept(values)
+        self._columns = StandardColumns(values, self._rows, intercept=True)
         # As in glmnet, the penalty factors average 1 over the columns.
         self._factor = len(penalised) / max(penalised.sum(), 1)
         self._penalised = np.append(penalised, False)

@@ -17,13 +17,16 @@ class StandardColumns:
 
     Constant columns become 0, with a ``scale`` of 1. A large table of many rows is held in single
     precision only: over so many rows the rounding averages out, far below a solver's tolerance.
+    An ``intercept`` is a last column of ones, which does not pass for a useless constant.
     """
 
-    def __init__(self, X: NDArray, rows: NDArray) -> None:
-        is_large = len(rows) > max(_MANY_ROWS, X.shape[1]) and len(rows) * X.shape[1] > LARGE
-        self.values = np.empty((X.shape[1], len(rows)), np.float32 if is_large else float)
-        self.mean, spread = _standardise(X, rows.astype(np.uintp), self.values)
-        self._varies = spread > 0
+    def __init__(self, X: NDArray, rows: NDArray, intercept: bool = False) -> None:
+        p, self._intercept = X.shape[1], intercept
+        is_large = len(rows) > max(_MANY_ROWS, p) and len(rows) * p > LARGE
+        self.values = np.empty((p + intercept, len(rows)), np.float32 if is_large else float)
+        self.mean, spread = np.zeros(len(self.values)), np.ones(len(self.values))
+        self.mean[:p], spread[:p] = _standardise(X, rows.astype(np.uintp), self.values[:p])
+        self.values[p:], self._varies = 1, spread > 0
         self.scale = np.where(self._varies, spread, 1.0)
         self._single = self.values.astype(np.float32, copy=False)
 
@@ -39,7 +42,9 @@ class StandardColumns:
             return self._varies * 1.0
         share = np.zeros(self.values.shape[1])
         share[rows] = 1 / len(rows)
-        return _spread(self.values, share)
+        spread = _spread(self.values, share)
+        spread[len(spread) - self._intercept :] = 1
+        return spread
 
     def combine(self, which: NDArray, coef: NDArray) -> NDArray:
         """``X[:, which] @ coef``, skipping zeros."""
