@@ -49,7 +49,6 @@ def test_a_label_for_death_is_a_competing_event(followed, cohort_of, labels, opt
     ("labels", "negative"),
     [
         ("012", ["0", "2"]),
-        ("012", ["0"]),
         (("alive", "1", "transplant"), ["alive", "transplant"]),
         (("lost", "1", "died with dementia"), ["lost", "died with dementia"]),
         (("lost", "1", "censored (died)"), ["lost", "censored (died)"]),
@@ -63,6 +62,18 @@ def test_an_unclear_label_is_asked_about(followed, cohort_of, labels, negative):
         cohort_of(frame, **options)
     assert choices(raised) == [("competing", labels[2]), ("competing", "none")]
     assert list(cohort_of(frame, **options, competing=["none"]).y) == ["time", "event"]
+
+
+def test_nobody_is_left_out_for_how_their_follow_up_ended(followed, cohort_of):
+    frame = labelled(followed, "control", "stroke", "cancer").assign(died=CAUSE > 0)
+    frame.loc[[0, 3], "dx"] = "lost", "moved"
+    options = {"time": "t", "positive": ["stroke"], "negative": ["control"]}
+    with pytest.raises(Doubts) as raised:
+        cohort_of(frame.drop(columns="died"), **options)
+    assert choices(raised) == [("competing", "cancer"), ("negative", "cancer")]
+    for competing in ("cancer", "died"):
+        y = cohort_of(frame, **options, competing=[competing]).y
+        np.testing.assert_array_equal(y.event + 2 * y.competing, CAUSE)
 
 
 def test_kinds_of_censoring_and_death_as_the_outcome_need_no_word(followed, cohort_of):

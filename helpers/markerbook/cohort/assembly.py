@@ -135,7 +135,7 @@ def assemble(
     if competing and not time:
         raise InputError("`competing` needs `time`: the column of follow-up times.")
     given = {"markers": markers, "exclude": exclude, "keep": keep, "ct": ct}
-    given |= {"missing": samples.missing, "competing": competing}
+    given |= {"missing": samples.missing, "competing": competing, "negative": negative}
     doubts: list[Doubt] = []
     frame = samples.table.frame
     try:

@@ -16,7 +16,7 @@ from markerbook.tables.features import label_key, label_keys, refuse_text, rows_
 MOST_CLASSES = 7
 YES = {"1", "true", "yes", "y", "case", "cases", "positive", "pos", "event"}
 NO = {"0", "false", "no", "n", "negative", "neg", "censored", "alive"}
-_CONTROL = {
+CONTROL = {
     *("control", "controls", "ctrl", "ctl", "healthy", "healthy control", "normal"),
     *("normal control", "hc", "nc", "cn", "unaffected"),
 }
@@ -69,7 +69,7 @@ def one_spelling(column: pd.Series) -> pd.Series:
 def may_flag_the_controls(column: pd.Series) -> bool:
     """Whether 1 or yes could mean "no event", as in a column called censored, CNSR or healthy."""
     words = set(words_of(str(column.name))) - {"is", "flag"}
-    is_reversed = bool(words & _SPARED) or (bool(words) and words <= _CONTROL)
+    is_reversed = bool(words & _SPARED) or (bool(words) and words <= CONTROL)
     return is_reversed and set(spellings(column)) - NOT_KNOWN <= _FLAGS
 
 
@@ -99,14 +99,14 @@ def choose_coding(
         found = f"only one class ({some_of(labels.values())})" if labels else "no values"
         raise InputError(f"{name} has {found}. The analysis needs both cases and controls.")
     if len(known) == 2 and not cases and not controls:
-        controls = known & (NO | _CONTROL)
+        controls = known & (NO | CONTROL)
         if len(controls) != 1:
             # In 1/2 coding, R's survival and PLINK make 2 the case, and many forms make it "no".
             cases, controls = known & YES - {"1"}, set()
     if len(rest := known - cases - controls) == 1 and bool(cases) != bool(controls):
         cases, controls = cases or rest, controls or rest
-    elif cases and not controls and not is_timed and len(rest & _CONTROL) == 1:
-        controls = rest & _CONTROL
+    elif cases and not controls and not is_timed and len(rest & CONTROL) == 1:
+        controls = rest & CONTROL
     if not cases or not (controls or (is_timed and not rest)):
         if column.dtype.kind in "iuf" and len(known) > MOST_CLASSES:
             raise InputError(

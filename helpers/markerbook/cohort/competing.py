@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from markerbook.cohort.coding import NO, NOT_KNOWN, YES, Coding, choose_coding, spellings
+from markerbook.cohort.coding import CONTROL, NO, NOT_KNOWN, YES, Coding, choose_coding, spellings
 from markerbook.cohort.doubts import Choice, Doubt, Doubts
 from markerbook.cohort.leaks import words_of
 from markerbook.errors import InputError, did_you_mean, some_of
@@ -18,7 +18,8 @@ _DEATH = "(deaths?|died|dead|deceased|mortality)"
 # As in "Died", "death without dementia" and "dementia-free death", but not "died with dementia".
 _PLAIN_DEATH = re.compile(rf"{_DEATH}( (without|w o|before|free|no) .*)?|.* free {_DEATH}")
 _PLAIN_CENSORING = re.compile(
-    r"(censor\w*|alive|lost|loss|ltfu|withdr\w+|drop\w*|moved|emigrat\w+|end|stable|none|no|not)\b.*"
+    r"(censor\w*|alive|living|lost|loss|ltfu|withdr\w+|drop\w*|moved|emigrat\w+|end|stable|well)\b.*"
+    r"|(none|no|not|non|nondemented)\b.*|.* (free|normal|unimpaired|censor\w*)"
 )
 _DEATH_COLUMN = re.compile(rf"{_DEATH}|vital|alive|fatal")
 
@@ -46,17 +47,22 @@ def timed_coding(
     others = column.mask(label_keys(column).isin(ended)) if ended else column
     coding = choose_coding(others, positive, censored, is_timed=True)
 
-    cases = set(map(label_key, coding.positive))
+    cases, listed = (set(map(label_key, each)) for each in (coding.positive, coding.negative))
     ended |= plain_deaths(labels, cases)
-    censored = [label for label in coding.negative if label_key(label) not in ended]
     deaths = [labels[key] for key in sorted(ended)]
+    coding = Coding(coding.positive, [], deaths, flags)
+    # To leave people out for how their follow-up ended would distort the risks of the rest.
+    rest = [key for key in labels if key not in cases | ended and key not in NOT_KNOWN - listed]
+    unclear = [key for key in rest if not _means_censoring(key)]
+    unmarked = label_keys(column)[competing_events(frame, outcome, coding) != 1]
+    unplaced = [key for key in unclear if key not in listed and (unmarked == key).any()]
+    censored = [labels[key] for key in sorted(rest) if key not in unplaced]
     if _is_declined(competing):
-        return replace(coding, negative=censored + deaths)
-    rest = [key for key in labels if key not in cases | ended | NOT_KNOWN]
-    unclear = [labels[key] for key in rest if not _means_censoring(key)]
-    if unclear and not competing and (len(rest) > 1 or _mentions_death(rest)):
-        raise _does_it_compete(outcome, unclear)
-    return Coding(coding.positive, censored, deaths, flags)
+        return Coding(coding.positive, censored + deaths)
+    asked = unplaced if competing else unclear if len(rest) > 1 or _mentions_death(rest) else []
+    if asked:
+        raise _does_it_compete(outcome, [labels[key] for key in asked], bool(unplaced))
+    return replace(coding, negative=censored)
 
 
 def plain_deaths(keys: Collection[str], cases: Collection[str]) -> set[str]:
@@ -138,13 +144,20 @@ def _mentions_death(keys: Collection[str]) -> bool:
 def _means_censoring(key: str) -> bool:
     words = " ".join(words_of(key))
     is_plain = _PLAIN_CENSORING.fullmatch(words) and not _mentions_death([words])
-    return bool(key in NO or is_plain or re.fullmatch(f"not? {_DEATH}", words))
+    return bool(
+        key in NO | CONTROL | NOT_KNOWN or is_plain or re.fullmatch(f"not? {_DEATH}", words)
+    )
 
 
-def _does_it_compete(outcome: str, labels: list[str]) -> Doubts:
+def _does_it_compete(outcome: str, labels: list[str], is_unplaced: bool) -> Doubts:
     finding = (
         f"In '{outcome}', {some_of(labels, 8)} could mean death, or another event after which the "
         f"outcome cannot occur. {_TOO_HIGH}"
     )
-    choices = [Choice(f"If {label} is such an event", "competing", [label]) for label in labels[:8]]
-    return Doubts([Doubt(finding, [*choices, Choice("If there is none", "competing", [NOTHING])])])
+    choices = [Choice("If so" if len(labels) == 1 else "For those that do", "competing", labels)]
+    if is_unplaced:
+        finding += " Remove the rows of anyone who was never at risk."
+        choices.append(Choice("If they were only censored", "negative", labels))
+    else:
+        choices.append(Choice("If there is no such event", "competing", [NOTHING]))
+    return Doubts([Doubt(finding, choices)])

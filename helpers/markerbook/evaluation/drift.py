@@ -135,6 +135,8 @@ def _only_sorts(samples: Samples, order: NDArray) -> bool:
     rows = rows[outcome.event[rows] == (outcome.event.mean() > 0.5)][:200]
     markers = np.flatnonzero(~samples.clinical)
     times = [] if outcome.time is None else [outcome.time[rows, None]]
+    if outcome.entry is not None:
+        times += [outcome.entry[rows, None], times[0] - outcome.entry[rows, None]]
     parts = (samples.take(rows, markers[part]) for part in slabs(len(rows), len(markers)))
     for steps in (np.diff(values, axis=0) for values in chain(times, parts)):
         rises, falls = (steps > 0).sum(axis=0), (steps < 0).sum(axis=0)

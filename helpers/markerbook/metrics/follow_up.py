@@ -131,19 +131,6 @@ def outcome_columns(y: Any) -> dict[str, Any]:
     return {key: y[spelled[key]] for key in _COLUMNS if key in spelled}
 
 
-def survival_columns(y: Any) -> tuple[Any, Any]:
-    """The time and event columns of an outcome that has no others."""
-    time, event, *others = outcome_columns(y).values()
-    if others:
-        raise InputError("Here delayed entry and competing events are not modelled.")
-    return time, event
-
-
-def survival_outcome(y: Any) -> tuple[NDArray, NDArray]:
-    """``follow_up_arrays`` of a table or of one of scikit-survival's arrays."""
-    return follow_up_arrays(*survival_columns(y))
-
-
 def risk_array(risk: ArrayLike, time: ArrayLike, event: ArrayLike) -> NDArray:
     """One finite score for each of the people in ``time``."""
     values = _numbers(risk, "risk score")
