@@ -76,7 +76,8 @@ def test_the_cohort_report_shows_no_individual(planted, csv, tmp_path, timed):
         n_folds=3, n_repeats=1, **timed,
     )  # fmt: skip
     assert tales_in(files, planted) == {}
-    assert "fewer than 5 (another outcome)" in files["report.html"]
+    # With a time, whoever withdrew is censored, and so is not left out.
+    assert ("fewer than 5 (another outcome)" in files["report.html"]) != bool(timed)
     assert "to 100%" not in files["report.html"]
     assert "carrier" in json.loads(files["results.json"])["values"]["columns_left_out"]
     # The model still scores the person whose level it does not name.

@@ -40,6 +40,13 @@ def test_external_concordance_is_lifelines(people, validated):
     assert found.model.estimate == pytest.approx(expected)
 
 
+def test_a_second_cohort_may_not_end_follow_up_in_a_new_way(people, validated):
+    people["t"] = np.random.default_rng(0).exponential(5, 120)
+    people.loc[110:, "dx"] = "died"
+    with pytest.raises(InputError, match="has died, which the first cohort lacks"):
+        validated(people[:70], people[70:], time="t")
+
+
 def test_people_in_both_cohorts_are_left_out(people, validated):
     renamed = people[60:].assign(sample_id="new" + people.sample_id)
     remeasured = people[60:].copy()

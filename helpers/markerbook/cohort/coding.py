@@ -36,6 +36,7 @@ class Coding:
     negative: list[str]
     competing: Sequence[str] = ()
     competing_columns: Sequence[str] = ()
+    leaves_others_out: bool = True
 
     @property
     def has_competing(self) -> bool:

@@ -50,7 +50,7 @@ def timed_coding(
     cases, listed = (set(map(label_key, each)) for each in (coding.positive, coding.negative))
     ended |= plain_deaths(labels, cases)
     deaths = [labels[key] for key in sorted(ended)]
-    coding = Coding(coding.positive, [], deaths, flags)
+    coding = Coding(coding.positive, [], deaths, flags, leaves_others_out=False)
     # To leave people out for how their follow-up ended would distort the risks of the rest.
     rest = [key for key in labels if key not in cases | ended and key not in NOT_KNOWN - listed]
     unclear = [key for key in rest if not _means_censoring(key)]

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from markerbook.cohort.coding import Coding, follow_up, spellings
-from markerbook.cohort.competing import competing_events, plain_deaths
+from markerbook.cohort.coding import NOT_KNOWN, Coding, follow_up, spellings
+from markerbook.cohort.competing import competing_events
 from markerbook.cohort.entry import check_entry
 from markerbook.cohort.markers import (
     columns_matching,
@@ -22,7 +22,6 @@ from markerbook.privacy import common_labels
 from markerbook.tables.columns import Table
 from markerbook.tables.features import (
     find_column,
-    label_key,
     label_keys,
 )
 
@@ -146,9 +145,11 @@ def _follow_up(
     if not roles.time:
         return {}
     labels = spellings(table.frame[roles.outcome][event.isna()])
-    if deaths := plain_deaths(labels, list(map(label_key, coding.positive))):
+    if not coding.leaves_others_out and (
+        new := [v for k, v in labels.items() if k not in NOT_KNOWN]
+    ):
         raise InputError(
-            f"'{roles.outcome}' has {some_of(labels[key] for key in deaths)}, which the first "
+            f"'{roles.outcome}' has {some_of(new)}, which the first "
             "cohort lacks. Leaving those people out would distort every risk: code both alike."
         )
     found = {"time": follow_up(table, roles.time), "event": event}
