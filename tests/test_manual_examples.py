@@ -17,13 +17,19 @@ ROOT = shipped_sources()
 CONTENTS = yaml.safe_load((ROOT / "_toc.yml").read_text())
 FILES = [chapter["file"] for part in CONTENTS["parts"] for chapter in part["chapters"]]
 PAGES = ["README.md", *(f"book/{file}.md" for file in FILES if file.startswith("manual/"))]
+NOTEBOOKS = ["your_cohort/analyse", "your_cohort/validate", "machado2022/elastic_net_cox"]
+PAGES += NOTEBOOKS
 # The one needs a SLURM cluster, and the other's steps are built in tests/runner.
 NO_PYTHON = {"book/manual/sweeps.md", "book/manual/new-study.md"}
-SMALL = {"n_folds": "3", "n_repeats": "1", "methods": "lasso"}
+SMALL = {"n_folds": "3", "n_repeats": "1", "methods": "lasso", "n_bootstrap": "20"}
+SMALL |= {"n_repetitions": "1", "n_outer": "3", "n_inner": "3", "l1_ratios": "1"}
 
 
 def blocks(page):
-    text = (ROOT / page).read_text("utf-8")
+    if page in NOTEBOOKS:
+        text = "\n".join(source for _, source, _ in find_notebook(page).cells)
+    else:
+        text = (ROOT / page).read_text("utf-8")
     return re.findall(r"(?ms)^```(bash|sh|python)\n(.*?)^```", text)
 
 
@@ -62,7 +68,7 @@ def test_the_examples_on_the_example_files_run(tmp_path, monkeypatch, no_data):
                     exec(compile(block, page, "exec"), names)
                 continue
             for command in commands(block):
-                is_run = command[0] == "run" and command[1].startswith("your_cohort/")
+                is_run = command[0] == "run" and "data" in given(command)
                 if command not in done and (is_run or command[0] in ("example", "predict")):
                     result = CliRunner().invoke(main, at_small_size(command) if is_run else command)
                     assert result.exit_code == 0, f"{page}: {shlex.join(command)}\n{result.output}"
