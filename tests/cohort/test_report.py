@@ -8,8 +8,8 @@ from markerbook import LogisticElasticNet
 from markerbook.cohort.checks import data_checks
 from markerbook.evaluation.candidates import compare
 from markerbook.models.conversion import export
+from markerbook.report import methods_paragraph, tripod_items
 from markerbook.report.manuscript import tables, terms
-from markerbook.report.manuscript.prose import methods_paragraph, tripod_items
 
 
 @pytest.fixture

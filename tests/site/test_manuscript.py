@@ -53,7 +53,7 @@ def printed(tab):
 
 
 def test_the_first_screen_says_which_run_it_is_and_what_it_found(report):
-    assert report.title() == f"Do the markers in {FILE} predict -dx?"
+    assert report.title() == f"Do the markers in {FILE} predict -dx (AD)?"
     expect(report.locator(".mb-facts")).to_contain_text("age, in years and sex")
     expect(report.locator(".mb-findings")).to_be_in_viewport(ratio=1)
     expect(report.locator(".mb-figure img").first).to_be_in_viewport(ratio=1)

@@ -6,7 +6,7 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
     __name__,
     submodules=["genes", "manuscript", "plots", "style"],
     submod_attrs={
-        "answers": ["UNSEEN", "alone_text", "answer_text", "challenge_figure"],
+        "answers": ["UNSEEN", "alone_text", "answer_text", "challenge_figure", "challenges_text"],
         "chapter": ["Chapter"],
         "genes.network": ["network_figure"],
         "ledger": [
@@ -18,7 +18,8 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
             "verdict_counts",
         ],
         "ledger_tables": ["headlines_html", "ledger_html"],
-        "manuscript.prose": ["methods_paragraph", "tripod_items"],
+        "manuscript.checklist": ["tripod_items"],
+        "manuscript.prose": ["methods_paragraph"],
         "overview": [
             "answers_html",
             "chapter_pages",

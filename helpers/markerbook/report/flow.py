@@ -1,33 +1,12 @@
 """The flow of participants. No count in it, and no difference of two, is a few people's."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from textwrap import fill
-from typing import NamedTuple
 
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from markerbook.privacy import FEWEST_SHOWN, count_text, is_few
 from markerbook.report.style import INK, WIDTH
-
-
-class Flow(NamedTuple):
-    """Those ``left_out`` by reason, and the ``n`` analysed, with a line for each kind of ending."""
-
-    left_out: Mapping[str, int]
-    n: int
-    endings: list[str]
-
-
-def flow_chart(flows: Mapping[str, Flow]) -> Figure:
-    """The flows side by side, each under its title."""
-    n_lines = max(len(_reasons(flow.left_out).splitlines()) for flow in flows.values())
-    figure = Figure(figsize=(0.5 * WIDTH * len(flows), 2 + 0.2 * n_lines))
-    row = figure.subplots(1, len(flows), squeeze=False)[0]
-    for axes, (title, flow) in zip(row, flows.items(), strict=True):
-        _draw(axes, *flow)
-        axes.set_title(title)
-    return figure
 
 
 def _reasons(left_out: Mapping[str, int]) -> str:
@@ -35,7 +14,11 @@ def _reasons(left_out: Mapping[str, int]) -> str:
     return "\n".join(["Left out", *lines]) if lines else "None left out"
 
 
-def _draw(axes: Axes, left_out: Mapping[str, int], n: int, endings: list[str]) -> None:
+def flow_chart(left_out: Mapping[str, int], n: int, endings: Sequence[str] = ()) -> Figure:
+    """Those ``left_out`` by reason, and the ``n`` analysed, with a line for each kind of ending."""
+    text = _reasons(left_out)
+    figure = Figure(figsize=(0.5 * WIDTH, 1.8 + 0.2 * len(text.splitlines())))
+    axes = figure.subplots()
     # An exact total would give a small count away by subtraction.
     least = n + sum(1 if is_few(count) else count for count in left_out.values())
     most = least + (FEWEST_SHOWN - 2) * sum(map(is_few, left_out.values()))
@@ -48,6 +31,6 @@ def _draw(axes: Axes, left_out: Mapping[str, int], n: int, endings: list[str]) -
     arrow = line | {"arrowstyle": "-|>", "shrinkA": 6, "shrinkB": 6}
     axes.annotate("", (0.14, 1), (0.14, 0), *ends, arrowprops=arrow)
     aside = line | {"arrowstyle": "<|-", "relpos": (0, 0.5)}
-    text = _reasons(left_out)
     axes.annotate(text, (0.14, 0.6), (0.3, 0.6), va="center", size=8.5, bbox=box, arrowprops=aside)
     axes.set_axis_off()
+    return figure

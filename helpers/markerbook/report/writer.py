@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 CHECKLIST = "tripod_ai"
+# A link carries its whole file inside the page.
+MOST_ROWS_LINKED = 5_000
 
 
 @dataclass
@@ -104,11 +106,13 @@ class Writer:
         caption = "**Simulated data.** " * self._is_simulated(data) + caption
         if is_cut := len(shown) < len(flat):
             caption += f" These are the first {most} of the {len(flat):,} rows in `{file}`."
+        is_linked = is_cut and len(flat) <= MOST_ROWS_LINKED
+        content = self._as_file(sheet(flat)) if is_linked or self._exports else b""
         html = blocks.table_html(shown, caption, formats or {}, index=False)
-        show(html + (blocks.download_html(file, self._as_file(sheet(flat))) if is_cut else ""))
+        show(html + (blocks.download_html(file, content) if is_linked else ""))
         if self._exports:
             self._cell.exhibits.append(Grid(name, caption, blocks.as_text(shown, formats or {})))
-            self._keep(f"tables/{file}", self._as_file(sheet(flat)))
+            self._keep(f"tables/{file}", content)
 
     def download(self, name: str, content: str | bytes, *, per_person: bool = False) -> None:
         """Offer a file: a link on the page, and a file in the run's folder.

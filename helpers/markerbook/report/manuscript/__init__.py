@@ -7,7 +7,8 @@ __getattr__, __dir__, __all__ = lazy_loader.attach(
     submod_attrs={
         "figures": ["flow_figure", "incidence_figure", "roc_figure"],
         "identity": ["cohort_facts"],
-        "model_table": ["terms"],
+        "model_table": ["competing_terms", "model_note", "terms"],
+        "prose": ["participants_text"],
         "risks": ["horizon_table", "observed_text", "risk_meaning"],
         "panels": [
             "accuracy_table",

@@ -8,12 +8,11 @@ from numpy.typing import NDArray
 from sklearn.metrics import roc_curve
 
 from markerbook.cohort.assembly import Cohort
-from markerbook.cohort.validation import Validation
 from markerbook.evaluation.result import Evaluation
 from markerbook.metrics.follow_up import FollowUp
 from markerbook.metrics.incidence import cumulative_incidence, status_at
 from markerbook.privacy import FEWEST_SHOWN, in_large_steps, is_few
-from markerbook.report.flow import Flow, flow_chart
+from markerbook.report.flow import flow_chart
 from markerbook.report.style import BLUE, GREY, ORANGE, VERMILION, WIDTH
 
 THIRDS = {"Lowest third": BLUE, "Middle third": ORANGE, "Highest third": VERMILION}
@@ -104,16 +103,9 @@ def incidence_figure(result: Evaluation, people: NDArray | None = None, time: st
     return figure
 
 
-def flow_figure(cohort: Cohort, external: Validation | None = None) -> Figure:
+def flow_figure(cohort: Cohort) -> Figure:
     """From the samples read to those analysed, with each reason for leaving some out."""
-    flows = {"": Flow(cohort.samples_left_out, len(cohort.X), _endings(cohort))}
-    if external:
-        endings = [f"{external.n_events:,} with the outcome"]
-        flows = {
-            "Development": flows[""],
-            "Second cohort": Flow(external.left_out, external.n_samples, endings),
-        }
-    return flow_chart(flows)
+    return flow_chart(cohort.samples_left_out, len(cohort.X), _endings(cohort))
 
 
 def _endings(cohort: Cohort) -> list[str]:

@@ -1,21 +1,28 @@
 """What a paper about a cohort's analysis must say, in plain text made from the run."""
 
-import pandas as pd
-
 from markerbook import __version__
 from markerbook.cohort.assembly import Cohort
-from markerbook.cohort.checks import size_check
 from markerbook.cohort.validation import Validation
 from markerbook.errors import some_of
 from markerbook.evaluation.candidates import ORDINARY, Contest
-from markerbook.models.saved import SavedModel
 from markerbook.privacy import count_text
-from markerbook.report.answers import challenges_text
 from markerbook.report.manuscript.panels import adjustment, ratio_name
 from markerbook.report.manuscript.prevalence import correction_text
 from markerbook.report.manuscript.size import size_text
 from markerbook.report.manuscript.tables import competing_name, reasons
-from markerbook.report.text import counted, decimal, interval, listing, number
+from markerbook.report.text import counted, listing, number
+
+PARAGRAPHS = [
+    ("outcome", "predictors", "giveaways", "missing"),
+    ("development", "size", "effects"),
+    ("measures", "prevalence", "test", "subgroups"),
+    ("challenges", "external", "software"),
+]
+_CLINICAL_TEST = (
+    "Each fold was classified at cut-offs chosen on the other people's held-out risks. "
+    "Sensitivity, specificity and predictive values have Wilson's intervals, counting each "
+    "person once and widened for disagreement between rounds."
+)
 
 
 def methods_paragraph(
@@ -25,68 +32,35 @@ def methods_paragraph(
     seed: int,
     prevalence: float | None = None,
 ) -> str:
-    parts = [
-        outcome_text(cohort),
-        _predictors(cohort),
-        _giveaways(cohort),
-        _missing(cohort),
-        _development(cohort, contest),
-        size_text(cohort, contest),
-        _measures(cohort, contest),
-        "" if prevalence is None else correction_text(contest.picked, prevalence),
-        _effects(cohort, contest),
-        _clinical_test(cohort),
-        _challenges(contest),
-        _external(external) if external else "There was no external validation.",
-        f"The analysis used markerbook {__version__} with the seed {seed}.",
-    ]
-    return " ".join(filter(None, parts))
+    """The methods, as paragraphs with a blank line between them."""
+    said = method_texts(cohort, contest, external)
+    said["software"] = f"The analysis used markerbook {__version__} with the seed {seed}."
+    if prevalence is not None:
+        said["prevalence"] = correction_text(contest.picked, prevalence)
+    paragraphs = (" ".join(said[key] for key in keys if said.get(key)) for keys in PARAGRAPHS)
+    return "\n\n".join(paragraphs)
 
 
-def tripod_items(
-    cohort: Cohort, contest: Contest, model: SavedModel, external: Validation | None
-) -> pd.DataFrame:
-    """The TRIPOD+AI items (Collins et al. 2024) that a run can answer, in whole or in part."""
-    picked = contest.picked
-    output = f"The score is the {model.score}."
-    if model.cutoff is not None:
-        output = (
-            f"The score is the {model.score}; a case scores above {decimal(model.cutoff)}, the "
-        )
-        output += "score of the average risk."
-    performance = (
-        f"Held-out {picked.metric} {interval(picked.held_out)}; gain over the baseline "
-        f"{interval(picked.gain, signed=True)}. Answer: {picked.answer}."
-    )
-    if external:
-        performance += f" External {picked.metric} {interval(external.model)}."
-    items = [
-        (
-            "7",
-            "Data preparation",
-            f"Left out (see columns.csv): {counted(len(cohort.columns_left_out), 'column')}.",
-        ),
-        ("8a", "Outcome", outcome_text(cohort)),
-        ("9a, 12b", "Predictors and their handling", _predictors(cohort)),
-        ("10", "Sample size", size_check(cohort, picked.horizon).found),
-        ("11", "Missing data", _missing(cohort)),
-        ("12a, 12c", "Model building and internal validation", _development(cohort, contest)),
-        ("12e", "Performance measures", _measures(cohort, contest)),
-        *([("12f, 12g", "External evaluation", _external(external))] if external else []),
-        ("13", "Class imbalance", "No resampling or reweighting was used in fitting."),
-        ("15", "Model output", output),
-        ("18f", "Code", f"markerbook {__version__}; executed.ipynb holds every step and setting."),
-        (
-            "20a, 21",
-            "Participants and events",
-            f"{len(cohort.X):,} samples were analysed, {cohort.event.sum():,} with the outcome. "
-            f"Left out: {reasons(cohort.samples_left_out)}.",
-        ),
-        ("20b", "Characteristics", "See the table of the samples analysed."),
-        ("22", "Model specification", f"{contest.winner}; model.json holds it in full."),
-        ("23a", "Performance", performance + _subgroups(cohort)),
-    ]
-    return pd.DataFrame(items, columns=["Item", "Topic", "This run"])
+def method_texts(cohort: Cohort, contest: Contest, external: Validation | None) -> dict[str, str]:
+    return {
+        "outcome": outcome_text(cohort),
+        "predictors": _predictors(cohort),
+        "giveaways": _giveaways(cohort),
+        "missing": _missing(cohort),
+        "development": _development(cohort, contest),
+        "size": size_text(cohort, contest),
+        "effects": _effects(cohort, contest),
+        "measures": _measures(cohort, contest),
+        "test": _CLINICAL_TEST,
+        "subgroups": _subgroups(cohort),
+        "challenges": _challenges(contest),
+        "external": _external(external) if external else "There was no external validation.",
+    }
+
+
+def participants_text(cohort: Cohort) -> str:
+    text = f"{len(cohort.X):,} samples were analysed, {cohort.event.sum():,} with the outcome."
+    return f"{text} Samples left out: {reasons(cohort.samples_left_out)}."
 
 
 def outcome_text(cohort: Cohort, is_modelled: bool = True) -> str:
@@ -189,8 +163,8 @@ def _measures(cohort: Cohort, contest: Contest) -> str:
     horizon = "" if picked.horizon is None else f" at time {number(picked.horizon)}"
     return (
         f"The held-out {picked.metric} was compared with that of {baseline} on the same folds, "
-        "with Nadeau and Bengio's 95% intervals. Held-out risks were assessed by a calibration "
-        f"plot, the calibration slope and a decision curve{horizon}."
+        "with Nadeau and Bengio's 95% intervals. Held-out risks were assessed by ROC curves "
+        f"averaged over the folds, a calibration plot and slope, and a decision curve{horizon}."
     ) + bool(horizon) * (
         " Observed risks were Aalen and Johansen's estimates. The time-dependent AUC and the Brier "
         "score at that time were weighted by the inverse probability of censoring."
@@ -216,24 +190,20 @@ def _effects(cohort: Cohort, contest: Contest) -> str:
     )
 
 
-def _clinical_test(cohort: Cohort) -> str:
-    return (
-        "Each fold was classified at cut-offs chosen on the other people's held-out risks. "
-        "Sensitivity, specificity and predictive values have Wilson's intervals, counting each "
-        f"person once and widened for disagreement between rounds.{_subgroups(cohort)}"
-    )
-
-
 def _subgroups(cohort: Cohort) -> str:
     if not cohort.roles.subgroups:
-        return " Subgroups were not examined."
-    return f" Performance was also given by {listing(cohort.roles.subgroups)}."
+        return "Subgroups were not examined."
+    return f"Performance was also given by {listing(cohort.roles.subgroups)}."
 
 
 def _challenges(contest: Contest) -> str:
-    if not (gains := challenges_text(contest.picked)):
+    names = [each.name[0].lower() + each.name[1:] for each in contest.picked.challenges]
+    if not names:
         return ""
-    return f"The gain (95% interval) was then tested further: {gains}."
+    return (
+        f"The gain was then estimated under further conditions ({'; '.join(names)}), and the "
+        "conclusion was the weakest that any of them gave."
+    )
 
 
 def _external(found: Validation) -> str:

@@ -11,6 +11,7 @@ from markerbook.models.published import PUBLISHED
 from markerbook.models.saved import SavedModel
 from markerbook.report.answers import challenges_text
 from markerbook.report.chapter import Chapter
+from markerbook.report.manuscript.checklist import CODE
 from markerbook.report.manuscript.prevalence import at_text
 from markerbook.report.manuscript.prose import outcome_text
 from markerbook.report.manuscript.tables import reasons
@@ -155,7 +156,7 @@ def validation_items(
         ("12e", "Performance measures", f"{said['gain']} {said['risks']}"),
         ("12f, 24", "Model updating", updating),
         ("12g", "How predictions were calculated", said["model"]),
-        ("18f", "Code", f"markerbook {__version__}; executed.ipynb holds every step and setting."),
+        ("18f", "Code", CODE),
         (
             "20a, 21",
             "Participants and events",

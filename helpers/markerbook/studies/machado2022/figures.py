@@ -24,7 +24,7 @@ def flow_chart(remaining: Mapping[str, int], first: str = "In the data") -> Figu
     """``remaining`` maps ``first``, then each reason for exclusion, to the people still left."""
     counts = pd.Series(remaining)
     lost = (-counts.diff()).drop(first).loc[lambda steps: steps > 0]
-    return flow.flow_chart({"": flow.Flow(lost.to_dict(), counts.iloc[-1], [])})
+    return flow.flow_chart(lost.to_dict(), counts.iloc[-1])
 
 
 def incidence_curves(time: pd.Series, event: pd.Series, died: pd.Series | None) -> pd.DataFrame:
