@@ -47,3 +47,15 @@ def test_on_noise_no_size_gains():
     model = candidate_models(["age", "ward"], False, 3)["Forward selection"]
     result = evaluate(model, X, y, n_repeats=1, challenges=False, jobs=1)
     assert all(gain.low < 0 for gain in gain_by_size(result, X, ["age", "ward"], jobs=1).values())
+
+
+@each_outcome
+def test_a_large_cohorts_short_cuts_keep_to_the_size_too(survival, monkeypatch):
+    monkeypatch.setattr("markerbook.evaluation.samples.MANY_VALUES", 100)
+    X, y = cohort(survival)
+    model = candidate_models(["age", "ward"], survival, 3)[
+        f"{'Cox e' if survival else 'E'}lastic net"
+    ]
+    result = evaluate(model, X, y, n_folds=3, n_repeats=1, challenges=False, jobs=1)
+    assert 0 < len(result.model.selected_markers_) <= 3 and result.folds["n_markers"].max() <= 3
+    assert gain_by_size(result, X, ["age", "ward"], most=8, jobs=1)[8].estimate > 0.05

@@ -31,19 +31,20 @@ def gain_by_size(
     """The gain of panels of 1 to ``most`` markers chosen by forward selection.
 
     It takes the outcome and the first three repeats' splits from ``result``, an evaluation on
-    this ``X``. One path in each training fold gives every size.
+    this ``X``. A large cohort needs one repeat. One path in each training fold gives every size.
     """
     outcome = result.outcome
     samples = Samples.read(X, outcome.labels, covariates, result.groups, result.horizon)
     most = min(most, len(samples.markers))
     model = (LogisticPanel if outcome.time is None else CoxPanel)(most, covariates)
-    folds = result.folds[result.folds["repeat"] < MOST_REPEATS].assign(held_out=0.0)
+    n_repeats = 1 if samples.is_large and result.folds["fold"].any() else MOST_REPEATS
+    folds = result.folds[result.folds["repeat"] < n_repeats].assign(held_out=0.0)
     task = partial(partial, _gains, Learner(model, 0), samples, most)
     first, *others = (task(*split) for split in result.splits[: len(folds)])
     start, gains = thread_time(), [first()]
     gains += run_tasks(others, (thread_time() - start) * len(others), jobs)
     table = pd.DataFrame(gains, columns=range(1, most + 1))
-    return {size: mean_of(table[size], folds) for size in table}
+    return {size: mean_of(table[size], folds) for size in table if table[size].count() > 1}
 
 
 def _gains(learner: Learner, samples: Samples, most: int, train: NDArray, test: NDArray) -> NDArray:

@@ -40,14 +40,21 @@ class Regression:
     covariance: NDArray
 
     @classmethod
-    def of(cls, values: NDArray, likelihood_at: LikelihoodAt, shrunk: Any = False) -> "Regression":
+    def of(
+        cls,
+        values: NDArray,
+        likelihood_at: LikelihoodAt,
+        shrunk: Any = False,
+        start: NDArray | None = None,
+    ) -> "Regression":
         """By maximum likelihood, but for a weak prior on the columns marked ``shrunk``."""
-        mean, span = values.mean(axis=0), np.ptp(values, axis=0)
-        two_valued = ((values == values.min(axis=0)) | (values == values.max(axis=0))).all(axis=0)
+        values = np.asfortranarray(values)
+        mean, low, high = values.mean(axis=0), values.min(axis=0), values.max(axis=0)
+        span, two_valued = high - low, ((values == low) | (values == high)).all(axis=0)
         scale = np.where(span == 0, np.inf, np.where(two_valued, span, values.std(axis=0)))
         terms = np.ascontiguousarray(np.vstack([np.ones(len(values)), ((values - mean) / scale).T]))
         precision = np.append(NO_PRIOR, np.where(shrunk | (span == 0), WEAK_PRIOR, NO_PRIOR))
-        return cls(terms, mean, scale, *posterior_mode(terms, precision, likelihood_at))
+        return cls(terms, mean, scale, *posterior_mode(terms, precision, likelihood_at, start))
 
     @property
     def coef(self) -> NDArray:
@@ -78,11 +85,11 @@ def forward_steps(
     used = np.flatnonzero(forced).tolist()
     spread = np.where(np.ptp(values, axis=0) > 0, values.var(axis=0) * len(values), 0.0)
     basis = orthonormal_design(values[:, used])[0]
-    left, new = spread.copy(), basis[1:]
+    left, new, start = spread.copy(), basis[1:], None
     while True:
-        fit = Regression.of(values[:, used], likelihood_at, ~forced[used]).finite(likelihood_at)
-        yield used, fit
-        residuals = fit.likelihood.residuals
+        fit = Regression.of(values[:, used], likelihood_at, ~forced[used], start)
+        yield used, (fit := fit.finite(likelihood_at))
+        residuals, start = fit.likelihood.residuals, fit.weights
         products = np.vstack([residuals - (basis @ residuals) @ basis, new]) @ values
         left -= np.sum(products[1:] ** 2, axis=0)
         if not len(free := np.flatnonzero((left > 1e-8 * spread) & ~forced)):

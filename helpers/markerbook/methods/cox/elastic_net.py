@@ -108,15 +108,20 @@ class CoxElasticNet(CoxScore):
         return self
 
     def _within_the_cap(self, problem: CoxProblem, ratios: NDArray, lambdas: NDArray) -> NDArray:
-        """The penalties down to the last at which no more than ``max_markers`` have entered."""
+        """The penalties, raised to the last at which no more than ``max_markers`` have entered."""
         check_max_markers(most := self.max_markers)
         if most is None:
             return lambdas
-        if len(ratios) > 1 or ratios[0] < 1e-3 or self.penalty is not None:
-            raise InputError("max_markers needs one l1_ratio above 0, and no penalty of your own.")
-        solver = problem.start.branch(ratios[0])
-        for step, penalty in enumerate(lambdas):
+        if len(ratios) > 1 or ratios[0] < 1e-3:
+            raise InputError("max_markers needs a single l1_ratio, above 0.")
+        steps, solver = (
+            np.union1d(problem.grid(ratios[0]), lambdas),
+            problem.start.branch(ratios[0]),
+        )
+        least = steps[-1]
+        for penalty in steps[steps >= lambdas.min()][::-1]:
             solver.solve(penalty)
-            if step and np.count_nonzero(solver.original_coef() * problem.factors) > most:
-                return lambdas[:step]
-        return lambdas
+            if np.count_nonzero(solver.original_coef() * problem.factors) > most:
+                break
+            least = penalty
+        return np.unique(np.maximum(lambdas, least))[::-1]

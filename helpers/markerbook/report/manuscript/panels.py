@@ -89,14 +89,14 @@ def accuracy_table(found: Accuracy) -> pd.DataFrame:
 
 
 def subgroup_table(found: pd.DataFrame, metric: str) -> pd.DataFrame:
-    def shown(column: str, signed: bool = False) -> pd.Series:
-        return found[column].map(lambda each: interval(each, signed, 2) * _estimated(each))
+    def shown(column: str, between: str = "–") -> pd.Series:
+        return found[column].map(lambda each: interval(each, False, 2, between) * _estimated(each))
 
     table = {
         "People\n(events)": found["people"].map("{:,}".format)
         + found["events"].map(" ({:,})".format),
         metric: shown("held_out"),
-        "Gain": shown("gain", signed=True),
+        "Gain": shown("gain", " to "),
         "Observed /\nexpected": shown("observed_over_expected"),
         **{_RATES[key]: found[key].map(per_cent) for key in ("sensitivity", "specificity")},
     }
