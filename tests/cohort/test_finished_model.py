@@ -102,6 +102,12 @@ def test_only_a_marker_that_adds_in_a_model_that_works_gets_a_yes(run, terms, an
     assert run(terms, population(900)[0], covariates=["age"])[1].added.answer in answers
 
 
+def test_without_covariates_the_gain_has_the_aucs_own_interval(run):
+    found = run("tau,1", PEOPLE)[1]
+    assert three(found.gain) == pytest.approx(np.subtract(three(found.model), 0.5))
+    assert (found.added.answer, run("tau,-1", PEOPLE)[1].added.answer) == ("yes", "worse")
+
+
 def test_a_score_that_follows_the_plate_is_confounded(run):
     rng, people = np.random.default_rng(1), population(600)[0]
     plate = rng.random(600) < 0.2 + 0.6 * people.case

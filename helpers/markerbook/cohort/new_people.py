@@ -61,6 +61,9 @@ def cohort_for(
         raise InputError(f"The model uses '{own.pop()}', which is part of the outcome.")
     named = [find_column(name, columns, "covariates") for name in rejoined(covariates, columns)]
     clinical = list(dict.fromkeys([*named, *_clinical(model, column_of, frame, named, markers)]))
+    if model.hazards and model.hazards.entry and not options.get("entry"):
+        # On the scale of age, the model's risks know age though no term holds it.
+        clinical += {*match_columns([model.hazards.entry], columns).values()} - {*clinical}
     roles = {name: column_of[f.column] in clinical for name, f in model.preprocessing.items()}
     used = {name for term in model.terms for name in term.features}
     model = structs.replace(

@@ -15,6 +15,8 @@ from markerbook.cohort.roles import event_and_time
 from markerbook.errors import InputError
 from markerbook.evaluation.added_value import (
     added_value,
+    discrimination,
+    over_chance,
     regression,
     unchanged_gain,
     with_predictions,
@@ -24,10 +26,10 @@ from markerbook.evaluation.result import Evaluation
 from markerbook.log_odds import at_prevalence, probability
 from markerbook.metrics.binary import Estimate
 from markerbook.metrics.calibration import observed_over_expected
-from markerbook.metrics.concordance import concordance
 from markerbook.metrics.horizon import brier_score, horizon_auc
 from markerbook.metrics.incidence import Status, status_at
-from markerbook.models.saved import LOG_ODDS, SavedModel
+from markerbook.models.published import PUBLISHED
+from markerbook.models.saved import LINEAR, LOG_HAZARD, LOG_ODDS, SavedModel
 from markerbook.privacy import FEWEST_SHOWN, typical_value
 from markerbook.tables.features import match_columns, measured_values
 
@@ -108,12 +110,11 @@ def validate(
         **folds,
     )
     outcome = added.outcome
-    # With cases first and controls censored after them, Harrell's C is the AUC.
-    order = 1.0 - outcome.event if outcome.time is None else outcome.time
-    own = concordance(order, outcome.event, score, entry=outcome.entry)
+    own = discrimination(score, outcome)
     for challenge in _challenges(model, cohort, added, score, own):
         added = added.challenged(challenge)
     (slope,), (error,), _ = regression(score[:, None], cohort.y)
+    error = np.nan if _only_ranks(model) else error
     in_sample = at_prevalence(risk, prevalence, outcome.event.mean()) if prevalence else risk
     unchanged = with_predictions(added, score, in_sample)
     measures = {} if no_risks else _measures(unchanged, prevalence)
@@ -158,8 +159,10 @@ def _risks(
         if cohort.roles.time and not is_named:
             return none, "its probabilities name no time: set `horizon` to the one that they mean"
         return probability(score), ""
+    if _only_ranks(model):
+        return none, "its score only ranks people"
     if not cohort.roles.time:
-        return none, "it has no intercept" if model.hazards is None else "it needs `time`"
+        return none, "it needs `time`" if model.score == LOG_HAZARD else "it has no intercept"
     if model.hazards is None or horizon is None:
         return none, "it has no baseline survival"
     entry = cohort.y.get("entry") if model.hazards.entry else None
@@ -167,6 +170,11 @@ def _risks(
     if cohort.event[~np.isnan(risk)].sum() < FEWEST_SHOWN:
         return none, "these people entered at times that its follow-up does not cover"
     return risk, ""
+
+
+def _only_ranks(model: SavedModel) -> bool:
+    """A typed model without an intercept is still on the scale of log odds or log hazards."""
+    return model.score == LINEAR and model.method != PUBLISHED
 
 
 def _challenges(
@@ -179,10 +187,11 @@ def _challenges(
         return [Challenge("A marker in the model", added.gain, "not shown", doubt, kept=False)]
     if cohort.covariates and set(cohort.roles.covariates) <= set(_columns(model, cohort)):
         found.append(unchanged_gain(added, score))
-    if not own.low > 0.5:
-        over = Estimate(own.estimate - 0.5, own.standard_error, own.low - 0.5, own.high - 0.5)
+    if cohort.covariates and not own.low > 0.5:
         doubt = "the model does no better than chance"
-        found.append(Challenge("The model against chance", over, "not confirmed", doubt))
+        found.append(
+            Challenge("The model against chance", over_chance(own), "not confirmed", doubt)
+        )
     if was_fitted_to(model, cohort, score):
         doubt = "these seem to be the very people to whom the model was fitted"
         found.append(Challenge("New people", added.gain, "not confirmed", doubt, kept=False))

@@ -5,7 +5,7 @@ age, any marker of age would seem to help here. So the baseline is learned in th
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
 import numpy as np
@@ -14,12 +14,14 @@ from numpy.typing import NDArray
 
 from markerbook.evaluation.answer import Challenge, is_settled
 from markerbook.evaluation.evaluate import evaluate
-from markerbook.evaluation.outcomes import read_outcome
+from markerbook.evaluation.outcomes import Outcome, read_outcome
 from markerbook.evaluation.result import Evaluation
 from markerbook.evaluation.trial import mean_of
 from markerbook.methods.base import LinearScore
 from markerbook.methods.cox.unpenalised import fit_cox
 from markerbook.methods.logistic.unpenalised import fit_logistic
+from markerbook.metrics.binary import Estimate
+from markerbook.metrics.concordance import concordance
 from markerbook.metrics.follow_up import FollowUp, is_time_to_event
 
 SCORE = "the markers' score"
@@ -57,6 +59,35 @@ class ScoreBesideCovariates(LinearScore):
         return self.linear_score(X)
 
 
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class OverChance(Evaluation):
+    """Without covariates nothing is fitted, so the whole cohort's ``own`` interval serves."""
+
+    own: Estimate
+
+    @property
+    def held_out(self) -> Estimate:
+        return self.own
+
+    @property
+    def gain(self) -> Estimate:
+        return over_chance(self.own)
+
+    @property
+    def borderline(self) -> bool:
+        return self.gain.low > 0 and not all(each.settled for each in self.challenges)
+
+
+def over_chance(own: Estimate) -> Estimate:
+    return Estimate(own.estimate - 0.5, own.standard_error, own.low - 0.5, own.high - 0.5)
+
+
+def discrimination(score: NDArray, outcome: Outcome) -> Estimate:
+    """With cases first and controls censored after them, Harrell's C is the AUC."""
+    order = 1.0 - outcome.event if outcome.time is None else outcome.time
+    return concordance(order, outcome.event, score, entry=outcome.entry)
+
+
 def added_value(
     marker_score: NDArray, covariates: pd.DataFrame, y: Any, n_folds: int = 5, **options: Any
 ) -> Evaluation:
@@ -65,7 +96,11 @@ def added_value(
     kinds = [outcome.event] if outcome.time is not None else [outcome.event, ~outcome.event]
     n_folds = min(n_folds, *(int(kind.sum()) for kind in kinds))
     X = covariates.assign(**{SCORE: marker_score})
-    return evaluate(ScoreBesideCovariates(names), X, y, names, n_folds=n_folds, **options)
+    result = evaluate(ScoreBesideCovariates(names), X, y, names, n_folds=n_folds, **options)
+    if names:
+        return result
+    parts = {field.name: getattr(result, field.name) for field in fields(result)}
+    return OverChance(**parts, own=discrimination(marker_score, outcome))
 
 
 def unchanged_gain(result: Evaluation, score: NDArray) -> Challenge:

@@ -96,8 +96,8 @@ def calibration_text(found: Validation) -> str:
             f"observed over expected is {interval(ratio, digits=2)}."
         )
     if np.isfinite(slope.estimate):
-        spread = ", so it tells people apart less than it claims" if slope.high < 1 else ""
-        spread = ", so it tells people apart more than it claims" if slope.low > 1 else spread
+        spread = ", so it overstates how much people differ" if slope.high < 1 else ""
+        spread = ", so it understates how much people differ" if slope.low > 1 else spread
         spread = ": a higher score goes with a lower risk" if slope.high < 0 else spread
         parts.append(f"The calibration slope is {interval(slope, digits=2)}{spread}.")
     if found.no_risks:
@@ -116,6 +116,11 @@ def validation_attention(model: SavedModel, found: Validation) -> list[str]:
             + " If either sample is of cases and controls, set `prevalence`."
             * (not cohort.roles.time and found.prevalence is None)
         )
+    if not model.markers:
+        points.append(
+            "**Every term of the model is a covariate**, so there is no gain to test. If some "
+            "are markers, name them in `markers`."
+        )
     signs = leaks.signs_by_name(
         [c for c, why in cohort.columns_left_out.items() if why != EXCLUDED], []
     )
@@ -124,7 +129,7 @@ def validation_attention(model: SavedModel, found: Validation) -> list[str]:
             f"**The baseline lacks {literal(some_of(unused))}.** Markers that only follow a "
             "clinical fact show a gain unless it is among the `covariates`."
         )
-    if cohort.coding.has_competing and ratio and not (model.hazards and model.hazards.competing):
+    if cohort.coding.has_competing and ratio and model.hazards and not model.hazards.competing:
         points.append(
             "**The model has no hazard for the competing event.** Its risks are compared with the "
             "cumulative incidence, which those of an ordinary Cox model overstate."
@@ -190,6 +195,7 @@ def _sections(model: SavedModel, file: str, found: Validation) -> dict[str, str]
     if tested := challenges_text(added):
         gain += f" The gain was then tested further: {tested}."
     risks = f"The calibration slope was the score's coefficient in a {family} model."
+    risks *= bool(np.isfinite(found.slope.estimate))
     if not found.no_risks:
         against = " against the Aalen-Johansen estimate" * bool(cohort.roles.time)
         risks += (
