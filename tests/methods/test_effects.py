@@ -82,7 +82,7 @@ def test_repeated_samples_widen_an_interval_as_they_widen_the_sandwich(survival)
         return np.array([panel_effects(x, y, groups=groups).terms["standard_error"]["m"], sandwich])
 
     ours, theirs = errors(person) / errors(np.arange(len(person)))
-    assert ours > 1.2 and ours == pytest.approx(theirs, rel=0.02)
+    assert 1.2 < theirs < ours < 1.06 * theirs  # ours allows for error in the widening
 
 
 def test_a_separating_marker_gets_the_profile_likelihoods_one_limit():

@@ -63,11 +63,11 @@ def design_effects(parts: NDArray, people: NDArray) -> NDArray:
     """For each column, how many times the variance of its sum is that of independent samples.
 
     Unlike a sandwich estimate it cannot shrink an interval, as that does in small or separated
-    samples, and it is exactly 1 if everyone has one sample.
+    samples, and it is exactly 1 if everyone has one sample. Among few people the ratio runs low
+    and is noisy, so its standard error is added.
     """
-    alone = np.sum(parts**2, axis=0)
-    together = np.sum(_by_person(parts, people) ** 2, axis=0)
-    return np.maximum(together / np.where(alone > 0, alone, 1), 1.0)
+    ratio, error = _ratio(_by_person(parts, people) ** 2, _by_person(parts**2, people))
+    return np.maximum(ratio + error, 1.0)
 
 
 def joint_p_value(chi_square: float, parts: NDArray, people: NDArray | None) -> float:
@@ -79,9 +79,18 @@ def joint_p_value(chi_square: float, parts: NDArray, people: NDArray | None) -> 
         return np.nan
     effects = np.ones(basis.shape[1])
     if people is not None:
-        effects = np.maximum(np.linalg.svdvals(_by_person(basis, people)) ** 2, 1.0)
+        sums = _by_person(basis, people)
+        ratio, error = _ratio(np.sum(sums**2, axis=1), _by_person(basis**2, people).sum(axis=1))
+        effects = np.maximum(np.linalg.svdvals(sums) ** 2 * (1 + error / (ratio or 1)), 1.0)
     scale = effects @ effects / effects.sum()
     return float(chdtrc(effects.sum() / scale, max(chi_square, 0.0) / scale))
+
+
+def _ratio(together: NDArray, alone: NDArray) -> tuple[NDArray, NDArray]:
+    """The ratio of two sums over people, and its standard error."""
+    total = np.maximum(alone.sum(axis=0), 1e-300)
+    ratio = together.sum(axis=0) / total
+    return ratio, np.linalg.norm(together - ratio * alone, axis=0) / total
 
 
 def _by_person(parts: NDArray, people: NDArray) -> NDArray:
