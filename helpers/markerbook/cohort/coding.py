@@ -127,7 +127,7 @@ def choose_coding(
             f"obvious. {remedy}.",
             [label for key, label in labels.items() if key in known],
         )
-    return Coding(*([labels[key] for key in sorted(keys)] for keys in (cases, controls)))
+    return Coding([labels[key] for key in sorted(cases)], [labels[key] for key in sorted(controls)])
 
 
 def trial_coding(column: pd.Series, is_timed: bool) -> Coding:

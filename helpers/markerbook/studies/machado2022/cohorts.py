@@ -135,9 +135,9 @@ def study_from_file(
             covariates=[age, *covariates], exclude=[*exclude, *columns.values()], keep=keep,
             markers=markers, ct=ct, log=False, max_missing=1, least_measured=0,
         )  # fmt: skip
-    except Doubts as error:  # The chapter has no `group`, and excludes its own two columns.
+    except Doubts as error:  # The chapter has no `group` or `entry`, and its own exclusions.
         doubts = [
-            replace(doubt, choices=[each for each in doubt.choices if each.option != "group"])
+            replace(doubt, choices=[c for c in doubt.choices if c.option not in ("group", "entry")])
             for doubt in error.doubts
         ]
         raise Doubts(doubts, {**error.given, "exclude": exclude}) from None
