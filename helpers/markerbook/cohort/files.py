@@ -73,6 +73,7 @@ def read_samples(
             path, sheet, decimal, codes, quantity, only and [*only, *filter(None, [sample_id])]
         )
         table = _upright(file, expected, sample_id, extra)
+        del file  # Its cells take more memory than the table does.
     described = [*table.annotations, *table.controls]
     id_column: str | None
     if extra is not None:

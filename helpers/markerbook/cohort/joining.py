@@ -77,7 +77,7 @@ def join(table: Table, extra: Table, sample_id: str | None) -> tuple[Table, str,
     marks = extra.take(rows)
     joined = replace(
         table,
-        frame=pd.concat([table.frame, added], axis=1, copy=False),
+        frame=pd.concat([table.frame, added], axis=1),
         notes=notes,
         below_limit=marks.below_limit | table.below_limit,
         above_limit=marks.above_limit | table.above_limit,

@@ -41,6 +41,7 @@ def gain_by_size(
     folds = result.folds[result.folds["repeat"] < n_repeats].assign(held_out=0.0)
     task = partial(partial, _gains, Learner(model, 0), samples, most)
     first, *others = (task(*split) for split in result.splits[: len(folds)])
+    jobs = jobs or (1 if samples.is_tall else None)  # Each fit copies its rows twice.
     start, gains = thread_time(), [first()]
     gains += run_tasks(others, (thread_time() - start) * len(others), jobs)
     table = pd.DataFrame(gains, columns=range(1, most + 1))
