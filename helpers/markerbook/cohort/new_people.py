@@ -16,8 +16,9 @@ from markerbook.cohort.coding import spellings
 from markerbook.cohort.doubts import Choice, Doubt, Doubts
 from markerbook.cohort.files import SampleTable
 from markerbook.cohort.markers import columns_matching, marker_features, rejoined, take_rows
-from markerbook.cohort.roles import check_counts, event_and_time
+from markerbook.cohort.roles import check_counts
 from markerbook.errors import InputError, some_of
+from markerbook.metrics.follow_up import FollowUp
 from markerbook.models.published import PUBLISHED, read_published
 from markerbook.models.saved import SavedModel, load_model
 from markerbook.tables.columns import Table
@@ -98,7 +99,9 @@ def cohort_for(
     model = _with_limits(model, cohort) if model.method == PUBLISHED else model
     if time and model.hazards and cohort.roles.time not in cohort.kept:
         longest = model.hazards.longest or model.hazards.span[1]
-        if doubts := time_doubts(longest, event_and_time(cohort.y)[1], time, "the model"):
+        if doubts := time_doubts(
+            longest, FollowUp.read(cohort.y).since_entry().time, time, "the model"
+        ):
             raise Doubts(doubts, cohort.given)
     complete = take_rows(cohort.table, ~_unfilled(model, cohort.table))
     model.checked_scores(complete, cohort.kept)  # refuses a column on another scale

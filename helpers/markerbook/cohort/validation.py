@@ -1,17 +1,15 @@
 """One test of a finished model, in people who had no part in making it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from msgspec import structs
 from numpy.typing import NDArray
-from scipy.special import logit, ndtri
 
 from markerbook.cohort.assembly import Cohort
 from markerbook.cohort.modelling import suspects, usual_horizon
-from markerbook.cohort.roles import event_and_time
 from markerbook.errors import InputError
 from markerbook.evaluation.added_value import (
     added_value,
@@ -22,12 +20,11 @@ from markerbook.evaluation.added_value import (
     with_predictions,
 )
 from markerbook.evaluation.answer import Challenge
+from markerbook.evaluation.fixed_risks import risk_measures, wald
 from markerbook.evaluation.result import Evaluation
 from markerbook.log_odds import at_prevalence, probability
 from markerbook.metrics.binary import Estimate
-from markerbook.metrics.calibration import observed_over_expected
-from markerbook.metrics.horizon import brier_score, horizon_auc
-from markerbook.metrics.incidence import Status, status_at
+from markerbook.metrics.follow_up import FollowUp
 from markerbook.models.published import PUBLISHED
 from markerbook.models.saved import LINEAR, LOG_HAZARD, LOG_ODDS, SavedModel
 from markerbook.privacy import FEWEST_SHOWN, typical_value
@@ -117,9 +114,9 @@ def validate(
     error = np.nan if _only_ranks(model) else error
     in_sample = at_prevalence(risk, prevalence, outcome.event.mean()) if prevalence else risk
     unchanged = with_predictions(added, score, in_sample)
-    measures = {} if no_risks else _measures(unchanged, prevalence)
+    measures = {} if no_risks else risk_measures(unchanged, prevalence)
     return Validation(
-        cohort, own, _wald(slope, error), added, unchanged, measures, no_risks, prevalence
+        cohort, own, wald(slope, error), added, unchanged, measures, no_risks, prevalence
     )
 
 
@@ -145,7 +142,7 @@ def _horizon(model: SavedModel, cohort: Cohort, horizon: float | None) -> float 
     if horizon is not None or usual is None or hazards is None:
         return usual if horizon is None else horizon
     if hazards.entry is None and hazards.span[0] > 0:
-        end = np.max(event_and_time(cohort.y)[1])
+        end = FollowUp.read(cohort.y).since_entry().time.max()
         return max((time for time, _ in hazards.event if time <= end), default=hazards.span[0])
     return min(usual, hazards.longest or hazards.span[1])
 
@@ -199,7 +196,8 @@ def _challenges(
 
 
 def _columns(model: SavedModel, cohort: Cohort) -> list[str]:
-    return list(match_columns(model.columns, cohort.table.frame.columns).values())
+    own = (feature.column for feature in model.preprocessing.values())
+    return list(match_columns(own, cohort.table.frame.columns).values())
 
 
 def was_fitted_to(model: SavedModel, cohort: Cohort, score: NDArray) -> bool:
@@ -208,47 +206,8 @@ def was_fitted_to(model: SavedModel, cohort: Cohort, score: NDArray) -> bool:
     if counts == (len(score), cohort.event.sum()):
         features = [f for f in model.preprocessing.values() if f.fill is not None]
         typical = typical_value(pd.DataFrame(measured_values(cohort.table, features)))
-        return bool(np.isclose(typical, [f.fill for f in features]).sum() >= 0.9 * len(features))
+        return bool(
+            np.isclose(typical, np.array([f.fill for f in features])).sum() >= 0.9 * len(features)
+        )
     share = cohort.event.mean()
     return model.case_share == share and abs(probability(score).mean() - share) < 1e-4
-
-
-def _measures(unchanged: Evaluation, prevalence: float | None) -> dict[str, Estimate]:
-    from statsmodels.genmod.families import Binomial  # slow to import
-    from statsmodels.genmod.generalized_linear_model import GLM
-
-    people, horizon = unchanged.predictions, unchanged.horizon
-    y = unchanged.outcome.observed(people["row"].to_numpy())
-    risk, baseline = people["risk"].to_numpy(), people["baseline_risk"].to_numpy()
-    status = status_at(y, horizon)
-    found = {"observed_over_expected": observed_over_expected(risk, y, horizon=horizon)}
-    if horizon is None:
-        offset = logit(risk.clip(1e-12, 1 - 1e-12))
-        fit = GLM(1.0 * y, np.ones(len(y)), Binomial(), offset=offset).fit(
-            start_params=[logit(y.mean()) - offset.mean()]
-        )
-        found["calibration_intercept"] = _wald(fit.params[0], fit.bse[0])
-    else:
-        found["horizon_auc"] = horizon_auc(risk, status)
-    if prevalence is not None:
-        risk, baseline = (at_prevalence(each, y.mean(), prevalence) for each in (risk, baseline))
-        weight = np.where(y, prevalence / y.mean(), (1 - prevalence) / (1 - y.mean()))
-        status = replace(status, weight=weight)
-        found["observed_over_expected"] = _over_expected(risk, status, prevalence)
-    found["brier"] = brier_score(risk, status)
-    return found | {"baseline_brier": brier_score(baseline, status)}
-
-
-def _over_expected(risk: NDArray, status: Status, prevalence: float) -> Estimate:
-    """The prevalence is given, so all the error is in the mean risks of cases and of controls."""
-    parts = pd.Series(risk * status.weight).groupby(status.is_case)
-    expected = parts.sum().sum() / len(risk)
-    error = np.sqrt((parts.var() * parts.size()).sum()) / len(risk) / expected
-    ratio = prevalence / expected
-    return Estimate(ratio, ratio * error, *(ratio * np.exp(ndtri([0.025, 0.975]) * error)))
-
-
-def _wald(value: float, error: float) -> Estimate:
-    """NaN where the fit had no maximum."""
-    value = value if np.isfinite(error) else np.nan
-    return Estimate(float(value), float(error), *(value + ndtri([0.025, 0.975]) * error).tolist())

@@ -132,7 +132,7 @@ class _Reading:
         if not self._time:
             raise InputError("This is a time-to-event model: name the follow-up as `time`.")
         rest = f"{found.string[: found.start()]} {found.string[found.end() :]} {row.level}"
-        times = [abs(number_of(each)) for each in re.findall(NUMBER, rest)] or [self._horizon]
+        times = [abs(number_of(each)) for each in re.findall(NUMBER, rest)] or [self._horizon or 0]
         if len(times) > 1 or not times[0] or times[0] in self._hazards:
             raise InputError("Give it one time of its own, as in 'baseline survival at 10'.")
         theirs, ours = _unit(rest), _unit(self._time)

@@ -94,7 +94,8 @@ def narrowed_parquet(file: Any, wanted: Collection[str]) -> tuple[pa.Table, str]
     if is_among(names, wanted).any() or not is_text.any():
         kept = names.filter(are_needed(names, wanted) | is_text).to_pylist()
         return file.read(kept, use_pandas_metadata=True), "rows"
-    labels, batches = np.flatnonzero(is_text)[:LEADING].tolist(), []
+    labels = np.flatnonzero(is_text)[:LEADING].tolist()
+    batches: list[pa.RecordBatch] = []
     for batch in file.iter_batches(max(FEWEST_CELLS // len(names), TOP_ROWS)):
         rows = np.any([is_among(batch.column(at), wanted) for at in labels], axis=0)
         rows[:TOP_ROWS] |= not batches
