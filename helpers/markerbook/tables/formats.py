@@ -18,6 +18,8 @@ from markerbook.tables.names import ROW_NAMES
 from markerbook.tables.narrowing import is_worth_narrowing, narrowed_parquet
 
 MOST_BYTES = 1_000_000_000
+# Parquet's reader takes several kilobytes for each column that it has open.
+_COLUMNS_AT_ONCE = 5_000
 _STATISTICAL = {
     ".dta": "read_dta",
     ".sav": "read_sav",
@@ -119,7 +121,18 @@ def _open_parquet(stream: BinaryIO, only: Collection[str] | None) -> pd.DataFram
         frame.attrs["samples_in"] = samples_in
         return frame
     check_size(*shape)
-    frame = file.read().to_pandas()
+    schema = file.schema_arrow
+    if len(set(names := schema.names)) == len(names) > _COLUMNS_AT_ONCE:
+        batches = (
+            names[at : at + _COLUMNS_AT_ONCE] for at in range(0, len(names), _COLUMNS_AT_ONCE)
+        )
+        parts = (file.read(batch, use_threads=False) for batch in batches)
+        table = pa.table([column for part in parts for column in part.columns], schema=schema)
+    else:
+        table = file.read()
+    del file
+    frame = table.to_pandas()
+    del table
     pa.default_memory_pool().release_unused()
     return _plain_frame(frame)
 
