@@ -5,9 +5,11 @@ import re
 import subprocess
 import sys
 
+import docx
 import numpy as np
 import pandas as pd
 import pytest
+from pypdf import PdfReader
 
 from markerbook import LogisticElasticNet, load_model
 from markerbook.cohort import final_model
@@ -51,7 +53,17 @@ def outputs(notebook, out, **parameters):
     command = [sys.executable, "-m", "markerbook", "run", notebook, *options, "--out", str(out)]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
-    return {f.name: f.read_text("utf-8", "replace") for f in out.rglob("*") if f.is_file()}
+    return {f.name: text_of(f) for f in out.rglob("*") if f.is_file()}
+
+
+def text_of(file):
+    if file.suffix == ".docx":
+        return " ".join(node.text for node in docx.Document(file).element.iter("{*}t") if node.text)
+    return (
+        "\n".join(p.extract_text() for p in PdfReader(file).pages)
+        if file.suffix == ".pdf"
+        else file.read_text("utf-8", "replace")
+    )
 
 
 def tales_in(files, table):

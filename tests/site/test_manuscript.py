@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import subprocess
 import sys
 from io import BytesIO
@@ -109,7 +110,7 @@ def test_the_files_and_the_manuscript_hold_all_that_the_page_shows(report, out):
     assert sorted(in_word) == sorted(report.locator("th, td").all_text_contents())
     texts = [paragraph.text for paragraph in manuscript.paragraphs]
     results = " ".join(texts[texts.index("Results") : texts.index("This run")])
-    assert f"Figure {n_figures}" in results
+    assert re.search(rf"Figures? ([\d, ]+and )?{n_figures}\)", results)
     assert {"Methods", "TRIPOD+AI checklist"} <= set(texts)
 
     with (out / "tables/model.csv").open(encoding="utf-8-sig") as file:

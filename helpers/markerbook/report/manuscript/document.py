@@ -16,6 +16,7 @@ from markerbook.report.exhibits import Grid, Picture
 from markerbook.report.text import listing
 
 TEXT_CM = 17
+SHORT_TABLE = 13
 HEADINGS = {"Title": 18, "Heading 1": 14, "Caption": 10}
 _MARKDOWN = MarkdownIt("commonmark", {"html": False})
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -40,19 +41,18 @@ def manuscript_docx(
     exhibits = [each for _, shown in results for each in shown]
     grids = [each for each in exhibits if isinstance(each, Grid)]
     pictures = [each for each in exhibits if isinstance(each, Picture)]
-    labels = {id(each): f"Table {n}" for n, each in enumerate(grids, 1)}
-    labels |= {id(each): f"Figure {n}" for n, each in enumerate(pictures, 1)}
-    said = [text for prose, shown in results for text in _citing(prose, shown, labels)]
+    numbers = {id(each): n for kind in (grids, pictures) for n, each in enumerate(kind, 1)}
+    said = [text for prose, shown in results for text in _citing(prose, shown, numbers)]
     for section, texts in {**sections, "Results": said, "This run": facts}.items():
         document.add_heading(section)
         for text in filter(None, texts):
             writer.prose(text)
     document.add_heading("Tables").paragraph_format.page_break_before = True
     for grid in grids:
-        writer.table(grid, f"**{labels[id(grid)]}.** ")
+        writer.table(grid, f"**Table {numbers[id(grid)]}.** ")
     document.add_heading("Figures").paragraph_format.page_break_before = True
     for picture in pictures:
-        writer.figure(picture, f"**{labels[id(picture)]}.** ")
+        writer.figure(picture, f"**Figure {numbers[id(picture)]}.** ")
     document.add_heading("TRIPOD+AI checklist").paragraph_format.page_break_before = True
     writer.table(checklist, "")
     document.save(file := BytesIO())
@@ -98,6 +98,8 @@ class _Writer:
                 cell.width, paragraph = width, cell.paragraphs[0]
                 paragraph._p.style = style
                 paragraph.add_run(self.clean(text)).bold = place == 0 or None
+                if place + 1 < len(grid.rows) <= SHORT_TABLE:
+                    paragraph.paragraph_format.keep_with_next = True
         self.document.add_paragraph()
 
     def figure(self, picture: Picture, label: str) -> None:
@@ -108,15 +110,18 @@ class _Writer:
 
 
 def _citing(
-    prose: Sequence[str], exhibits: Sequence[Grid | Picture], labels: Mapping[int, str]
+    prose: Sequence[str], exhibits: Sequence[Grid | Picture], numbers: Mapping[int, int]
 ) -> list[str]:
-    cited = [labels[id(each)] for each in exhibits]
+    cited = []
+    for kind, word in ((Grid, "Table"), (Picture, "Figure")):
+        if own := [numbers[id(each)] for each in exhibits if isinstance(each, kind)]:
+            cited.append(f"{word}{'s' * (len(own) > 1)} {listing(own)}")
     if not cited:
         return list(prose)
     if not prose:
-        return [f"See {listing(cited)}."]
+        return [f"See {'; '.join(cited)}."]
     first = prose[0].rstrip().removesuffix(".").removesuffix("\\")
-    return [f"{first} ({', '.join(cited)}).", *prose[1:]]
+    return [f"{first} ({'; '.join(cited)}).", *prose[1:]]
 
 
 def _widths(rows: list[list[str]]) -> list[Cm]:

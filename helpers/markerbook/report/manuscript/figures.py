@@ -30,7 +30,7 @@ def mean_roc(result: Evaluation, column: str) -> pd.Series:
     n_controls = np.sum(~status.is_case & (status.weight > 0))
     rates = np.linspace(0, 1, 1 + np.clip(n_controls // FEWEST_SHOWN, 1, 100))
     curves = []
-    for _, fold in result.predictions.groupby(["repeat", "fold"]):
+    for _, fold in result.predictions.dropna(subset=column).groupby(["repeat", "fold"]):
         known = status[fold["row"].to_numpy()]
         if len(np.unique(known.is_case[known.weight > 0])) == 2:
             false, true, _ = roc_curve(known.is_case, fold[column], sample_weight=known.weight)

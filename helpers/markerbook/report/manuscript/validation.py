@@ -9,7 +9,6 @@ from markerbook.cohort.markers import EXCLUDED
 from markerbook.cohort.validation import Validation
 from markerbook.models.published import PUBLISHED
 from markerbook.models.saved import SavedModel
-from markerbook.report.answers import challenges_text
 from markerbook.report.chapter import Chapter
 from markerbook.report.manuscript.checklist import CODE
 from markerbook.report.manuscript.prevalence import at_text
@@ -146,7 +145,7 @@ def validation_methods(
         updating,
         f"The analysis used markerbook {__version__} with the seed {seed}.",
     ]
-    return " ".join(parts)
+    return "\n\n".join(" ".join(some) for some in (parts[:3], parts[3:-2], parts[-2:]))
 
 
 def validation_items(
@@ -192,8 +191,8 @@ def _sections(model: SavedModel, file: str, found: Validation) -> dict[str, str]
             f"{added.folds['fold'].nunique()}-fold cross-validation, with splines and interactions "
             "where the data supported them, and with Nadeau and Bengio's 95% intervals."
         )
-    if tested := challenges_text(added):
-        gain += f" The gain was then tested further: {tested}."
+    if names := "; ".join(each.name[0].lower() + each.name[1:] for each in added.challenges):
+        gain += f" The gain was then estimated under further conditions ({names})."
     risks = f"The calibration slope was the score's coefficient in a {family} model."
     risks *= bool(np.isfinite(found.slope.estimate))
     if not found.no_risks:
