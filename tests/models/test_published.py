@@ -139,6 +139,7 @@ def test_a_row_in_doubt_is_asked_about(read, rows, message):
         ("term,beta,mean,SD\nage,0.1,70,5\n", "'centre' and 'scale'"),
         ("term,OR\nage,-0.1\n", "above 0"),
         ("age,0.1\nm1,2\n", "under the headings"),
+        ("id,plate,age\nx,B,70\ny,A,71\n", "under the headings"),
     ],
 )
 def test_a_table_in_doubt_is_asked_about(read, text, message):

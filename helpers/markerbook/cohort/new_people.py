@@ -57,6 +57,7 @@ def cohort_for(
             f"The data lacks {len(absent)} of the model's {len(wanted)} columns: "
             f"{some_of(absent, 10)}. Columns are matched by name."
         )
+    column_of = {name: column_of[name] for name in wanted}  # in an order that every run shares
     columns = frame.columns.tolist()
     if own := {*column_of.values()} & {*match_columns([outcome, time or ""], columns).values()}:
         raise InputError(f"The model uses '{own.pop()}', which is part of the outcome.")

@@ -89,6 +89,7 @@ def _header(texts: list[list[str]], path: Path) -> tuple[int, dict[str, int]]:
         for start, cells in enumerate(texts)
         if set(kinds := list(map(_kind, cells))) & set(_EFFECTS)
         if kinds[0] not in _EFFECTS or "term" in kinds
+        if not any(re.fullmatch(NUMBER, cell) for cell in cells)
     )
     start, cells, kinds = next(headers, (0, [], []))
     if not kinds:
