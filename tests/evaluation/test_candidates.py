@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone
 from sklearn.feature_selection import SelectKBest
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
@@ -67,6 +68,22 @@ def test_every_cox_candidate_finds_a_planted_hazard():
     assert len(contest.evaluations) == 3
     assert all(result.gain.estimate > 0.05 for result in contest.everything.values())
     assert contest.picked.has_risks
+
+
+def test_cox_nets_are_picked_by_the_deviance_of_their_training_rows_alone():
+    X, high_risk, _ = cohort(effect=0.5)
+    y = pd.DataFrame({"time": np.random.default_rng(2).exponential(np.exp(-high_risk)), "event": 1})
+    models, settings = candidate_models(["age"], survival=True), {"n_folds": 3, "n_repeats": 1}
+    contest = compare(models, X, y, curves=False, challenges=False, **settings)
+
+    def best_in(rows):
+        fits = {name: clone(m).fit(X.iloc[rows], y.iloc[rows]) for name, m in models.items()}
+        return min(fits, key=lambda name: fits[name].tuning_.least_deviance)
+
+    assert contest.choices == [best_in(train) for train, _ in contest.picked.splits]
+    assert contest.winner == best_in(slice(None))
+    models["Cox ridge"].set_params(n_folds=3)  # other inner folds give other deviances
+    assert not compare(models, X, y, challenges=False, **settings).by_deviance
 
 
 def test_a_candidate_that_cannot_be_fitted_is_named_and_never_picked():

@@ -12,7 +12,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from markerbook.errors import InputError, MarkerbookError
 from markerbook.evaluation.challenges import Challenger, Suspects, repeat_counts, until_settled
-from markerbook.evaluation.fits import FinalFit, discrimination_in, fit_final, run_tasks
+from markerbook.evaluation.fits import (
+    FinalFit,
+    discrimination_in,
+    fit_final,
+    inner_deviance,
+    run_tasks,
+)
 from markerbook.evaluation.learner import Learner, declared_covariates
 from markerbook.evaluation.result import Evaluation
 from markerbook.evaluation.samples import Samples
@@ -87,6 +93,7 @@ class Contest:
     picks: pd.Series
     unusable: dict[str, str]
     choices: list[str]
+    by_deviance: bool = False
 
     @property
     def everything(self) -> dict[str, Evaluation]:
@@ -117,6 +124,8 @@ def compare(
 
     When fold i is held out, the other folds are the inner folds that pick the winner. The fit that
     leaves out folds i and j serves the choice for both, which halves the number of inner fits.
+    Cox elastic nets that differ only in their L1 ratio need none: the least deviance in their own
+    tuning picks among them, in each fold and at the end (``by_deviance``).
     Of equally good models the first is taken. Warnings and errors are in each result's ``folds``.
     The answer is the procedure's, with 3, 6 or 12 repeats by default; the winner is challenged.
     """
@@ -145,11 +154,14 @@ def compare(
     evaluations, winner = picking.evaluations, picking.winner
     picked = Evaluation._of(scores, finals[winner], found)
     # Picking means fitting every candidate in every inner fold, and then the winner once more.
-    seconds = picked.seconds + (n_folds - 1) * sum(each.seconds for each in evaluations.values())
+    of_all = sum(each.seconds for each in evaluations.values())
+    seconds = of_all if picking.by_deviance else picked.seconds + (n_folds - 1) * of_all
     picks = pd.Series(picking.choices).value_counts(normalize=True)
     picks = picks.reindex(evaluations, fill_value=0.0)
     picked = replace(picked, seconds=seconds)
-    return Contest(evaluations, picked, winner, picks, picking.unusable, picking.choices)
+    return Contest(
+        evaluations, picked, winner, picks, picking.unusable, picking.choices, picking.by_deviance
+    )
 
 
 def _final_or_reason(learner: Learner, samples: Samples) -> FinalFit | str:
@@ -176,6 +188,12 @@ class _Picking:
         self._outer = Trial(list(learners.values()), samples, deal, self._seconds, jobs)
         self._inner: list[NDArray] = []
         self.unusable: dict[str, str] = {}
+        settings = {
+            repr(each.template.get_params() | {"l1_ratio": 0}) for each in learners.values()
+        }
+        self._deviance = {name: inner_deviance(final.fitted) for name, final in finals.items()}
+        is_tuned = np.isfinite(list(self._deviance.values())).all()
+        self.by_deviance = bool(len(learners) > 1 and len(settings) == 1 and is_tuned)
 
     def ask(self, n_repeats: int) -> tuple[Scores, Learner, float]:
         outer = dict(zip(self._learners, self._outer.scores(n_repeats), strict=True))
@@ -192,7 +210,15 @@ class _Picking:
         repeats = self._deal(n_repeats)
         self.winner = _best({name: outer[name].folds["held_out"] for name in self.evaluations})
         self.choices = [self.winner] * sum(map(len, repeats))
-        if len(self.evaluations) > 1:
+        if self.by_deviance:
+            self.winner = _best({name: [-self._deviance[name]] for name in self.evaluations})
+            self.choices = [
+                _best(
+                    {name: [-outer[name].by_split[at].inner_deviance] for name in self.evaluations}
+                )
+                for at in range(len(self.choices))
+            ]
+        elif len(self.evaluations) > 1:
             self._inner += self._inner_scores(repeats[len(self._inner) // len(repeats[0]) :])
             tables = (dict(zip(self._learners, each, strict=True)) for each in self._inner)
             self.choices = [_best({name: t[name] for name in self.evaluations}) for t in tables]

@@ -38,6 +38,7 @@ class FoldScore:
     sensitivity: float = np.nan
     specificity: float = np.nan
     selected: NDArray | None = None
+    inner_deviance: float = np.nan
     seconds: float = np.nan
     error: str = ""
     warned: dict[type[Warning], str] = field(default_factory=dict)
@@ -101,6 +102,12 @@ def fit_final(learner: Learner, samples: Samples) -> FinalFit:
     return FinalFit(fitted, clinical, apparent, seconds, trouble["warned"], risks)
 
 
+def inner_deviance(fitted: Any) -> float:
+    """The least cross-validated deviance that a Cox model's own tuning found; NaN without one."""
+    tuning = getattr(getattr(fitted, "model", None), "tuning_", None)
+    return getattr(tuning, "least_deviance", np.nan)
+
+
 def run_tasks(
     tasks: Sequence[Callable[[], Any]], expected_seconds: float, jobs: int | None
 ) -> list[Any]:
@@ -144,4 +151,5 @@ def _scored(fold: FoldScore, fitted: Fitted, test: NDArray, terms: NDArray) -> F
         sensitivity=rates.get("sensitivity", np.nan),
         specificity=rates.get("specificity", np.nan),
         selected=fitted.selected(),
+        inner_deviance=inner_deviance(fitted),
     )

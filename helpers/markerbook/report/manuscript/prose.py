@@ -148,11 +148,12 @@ def _development(cohort: Cohort, contest: Contest) -> str:
             f"All the markers entered one {'Cox' if cohort.roles.time else 'logistic'} model, "
             f"without selection or penalty. It was tested by {design}, and refitted to everyone."
         )
+    merit = "least deviance in its inner folds" if contest.by_deviance else "best held-out result"
     return (
         f"The candidates ({listing(contest.evaluations)}) were compared by {design}. "
         f"{_cap(contest)}Marker selection, "
         "tuning and the choice among the candidates were repeated inside every training fold. "
-        f"The candidate with the best held-out result, {contest.winner}, was refitted to everyone."
+        f"The candidate with the {merit}, {contest.winner}, was refitted to everyone."
     )
 
 
