@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from markerbook.kernels import fast_kernel, kernel
+from markerbook.methods.solvers.cholesky import dot, remove, solve_factored, solve_lower
 
 # Each curvature is raised by this share, so that duplicate columns can be factorised. That
 # shortens a Newton step imperceptibly and does not move the point that the steps converge to.
@@ -68,7 +69,7 @@ def descend(
         if blocked >= 0:
             j = support[blocked]
             coef[j] = inside[j] = 0
-            size = _remove(factor, support, size, blocked)
+            size = remove(factor, support, size, blocked)
             continue
 
         _absorb(hessian, moved, gradient)
@@ -99,61 +100,12 @@ def _absorb(hessian: NDArray, moved: NDArray, gradient: NDArray) -> None:
 
 
 @kernel
-def solve_factored(factor: NDArray, vector: NDArray, size: int) -> None:
-    """Overwrite ``vector[:size]`` with the solution of a system, given its lower factor."""
-    _solve_lower(factor, vector, size)
-    _solve_upper(factor, vector, size)
-
-
-@fast_kernel
-def _dot(left: NDArray, right: NDArray, length: int) -> float:
-    total = 0.0
-    for i in range(length):
-        total += left[i] * right[i]
-    return total
-
-
-@kernel
-def _solve_lower(factor: NDArray, vector: NDArray, size: int) -> None:
-    for k in range(size):
-        vector[k] = (vector[k] - _dot(factor[k], vector, k)) / factor[k, k]
-
-
-@fast_kernel
-def _solve_upper(factor: NDArray, vector: NDArray, size: int) -> None:
-    for k in range(size - 1, -1, -1):
-        row = factor[k]
-        vector[k] = value = vector[k] / row[k]
-        for i in range(k):
-            vector[i] -= value * row[i]
-
-
-@kernel
 def _add(hessian: NDArray, l2: float, factor: NDArray, support: NDArray, size: int, j: int) -> int:
     row = factor[size]
     for k in range(size):
         row[k] = hessian[j, support[k]]
-    _solve_lower(factor, row, size)
+    solve_lower(factor, row, size)
     floor = DAMPING * hessian[j, j] + 1e-100
-    row[size] = np.sqrt(max(hessian[j, j] + l2 - _dot(row, row, size), 0.0) + floor)
+    row[size] = np.sqrt(max(hessian[j, j] + l2 - dot(row, row, size), 0.0) + floor)
     support[size] = j
     return size + 1
-
-
-@fast_kernel
-def _remove(factor: NDArray, support: NDArray, size: int, position: int) -> int:
-    """Delete a row of the factor, and restore its triangle by Givens rotations."""
-    size -= 1
-    for k in range(position, size):
-        support[k] = support[k + 1]
-        row, below = factor[k], factor[k + 1]
-        for i in range(k + 2):
-            row[i] = below[i]
-    for k in range(position, size):
-        radius = np.sqrt(factor[k, k] ** 2 + factor[k, k + 1] ** 2)
-        cosine, sine = factor[k, k] / radius, factor[k, k + 1] / radius
-        for i in range(k, size):
-            left, right = factor[i, k], factor[i, k + 1]
-            factor[i, k] = cosine * left + sine * right
-            factor[i, k + 1] = cosine * right - sine * left
-    return size

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from markerbook.kernels import fast_kernel
+from markerbook.methods.solvers.cholesky import dot, remove, solve_lower, solve_upper
 from markerbook.methods.solvers.proximal_newton import ConvergenceError
 
 # Whole numbers make many values reach their bounds at once, and the method could then cycle.
@@ -66,25 +67,25 @@ def _improve(rows: NDArray, signs: NDArray, dual: Dual, weights: NDArray) -> boo
         step, balance = np.empty(count), np.empty(count)
         for k in range(count):
             balance[k] = 1.0
-            step[k] = signs[free[k]] - _dot(rows[free[k]], weights, len(weights))
-        _forward(factor, step)
-        _forward(factor, balance)
-        offset = _dot(step, balance, count) / _dot(balance, balance, count)
+            step[k] = signs[free[k]] - dot(rows[free[k]], weights, len(weights))
+        solve_lower(factor, step, count)
+        solve_lower(factor, balance, count)
+        offset = dot(step, balance, count) / dot(balance, balance, count)
         for k in range(count):
             step[k] -= offset * balance[k]
-        _backward(factor, step)
+        solve_upper(factor, step, count)
         length, blocking = _move(dual, step, 1.0)
         for k in range(count):
             row, change = rows[free[k]], length * step[k]
             for j in range(len(weights)):
                 weights[j] += change * row[j]
         if blocking >= 0:
-            _hold(dual, blocking)
+            n_free[0] = remove(factor, free, count, blocking)
             continue
 
         # The held value whose sample is furthest on the wrong side of the margin is set free.
         for i in range(len(rows)):
-            fitted[i] = _dot(rows[i], weights, len(weights))
+            fitted[i] = dot(rows[i], weights, len(weights))
         for k in range(count):
             fitted[free[k]] = signs[free[k]] - offset
         worst, entering = _TOLERANCE, -1
@@ -107,16 +108,16 @@ def _set_free(rows: NDArray, signs: NDArray, dual: Dual, sample: int) -> None:
         count = n_free[0]
         shared = factor[count, :count]
         for k in range(count):
-            shared[k] = _dot(rows[free[k]], row, len(row))
-        _forward(factor, shared)
-        size = _dot(row, row, len(row))
-        pivot = size - _dot(shared, shared, count)
+            shared[k] = dot(rows[free[k]], row, len(row))
+        solve_lower(factor, shared, count)
+        size = dot(row, row, len(row))
+        pivot = size - dot(shared, shared, count)
         free[count], n_free[0] = sample, count + 1
         if pivot > 1e-10 * size and count < len(row):
             factor[count, count] = np.sqrt(pivot)
             return
         # Along this direction the weights stay as they are, and the objective is a straight line.
-        _backward(factor, shared)
+        solve_upper(factor, shared, count)
         direction, slope = factor[count, : count + 1], 0.0
         direction[count] = -1.0
         for k in range(count + 1):
@@ -127,7 +128,7 @@ def _set_free(rows: NDArray, signs: NDArray, dual: Dual, sample: int) -> None:
         n_free[0] = count
         if blocking == count:
             return
-        _hold(dual, blocking)
+        n_free[0] = remove(factor, free, count, blocking)
 
 
 @fast_kernel
@@ -146,43 +147,3 @@ def _move(dual: Dual, step: NDArray, length: float) -> tuple[float, int]:
     if blocking >= 0:
         values[free[blocking]] = bound
     return length, blocking
-
-
-@fast_kernel
-def _hold(dual: Dual, position: int) -> None:
-    """Remove a free sample; rotations make the factor triangular again."""
-    _, _, _, free, n_free, factor = dual
-    n_free[0] -= 1
-    cosine, sine = np.empty(n_free[0]), np.empty(n_free[0])
-    for k in range(position, n_free[0]):
-        free[k], old, new = free[k + 1], factor[k + 1], factor[k]
-        for j in range(position):
-            new[j] = old[j]
-        carried = old[position]
-        for j in range(position, k):
-            new[j] = cosine[j] * carried + sine[j] * old[j + 1]
-            carried = cosine[j] * old[j + 1] - sine[j] * carried
-        new[k] = np.sqrt(carried**2 + old[k + 1] ** 2)
-        cosine[k], sine[k] = carried / new[k], old[k + 1] / new[k]
-
-
-@fast_kernel
-def _forward(factor: NDArray, vector: NDArray) -> None:
-    for k in range(len(vector)):
-        vector[k] = (vector[k] - _dot(factor[k], vector, k)) / factor[k, k]
-
-
-@fast_kernel
-def _backward(factor: NDArray, vector: NDArray) -> None:
-    for k in range(len(vector) - 1, -1, -1):
-        solved = vector[k] = vector[k] / factor[k, k]
-        for j in range(k):
-            vector[j] -= factor[k, j] * solved
-
-
-@fast_kernel
-def _dot(left: NDArray, right: NDArray, count: int) -> float:
-    total = 0.0
-    for j in range(count):
-        total += left[j] * right[j]
-    return total

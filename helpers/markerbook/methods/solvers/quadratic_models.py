@@ -9,7 +9,8 @@ from copy import copy
 import numpy as np
 from numpy.typing import NDArray
 
-from markerbook.methods.solvers.coordinate_descent import DAMPING, descend, solve_factored
+from markerbook.methods.solvers.cholesky import solve_factored
+from markerbook.methods.solvers.coordinate_descent import DAMPING, descend
 
 _WORTH_LAPACK = 150
 
