@@ -2,10 +2,18 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from markerbook.cohort import cohort_candidates, data_checks, subgroup_labels
+from markerbook.cohort import (
+    cohort_candidates,
+    data_checks,
+    effect_inputs,
+    final_model,
+    subgroup_labels,
+)
 from markerbook.errors import InputError
 from markerbook.evaluation import ORDINARY
+from markerbook.methods import panel_effects
 from markerbook.metrics import riley_sample_size
+from markerbook.report.manuscript import panel_table
 
 
 def first(count):
@@ -51,3 +59,14 @@ def test_subgroups_are_no_markers_and_hide_small_levels(people, cohort_of):
         subgroup_labels(
             cohort_of(people.assign(name="x" + people["sample_id"]), subgroups=["name"])
         )
+
+
+def test_the_saved_model_has_the_tables_ratios_and_cuts_at_the_average_risk(people, cohort_of):
+    cohort = cohort_of(people.assign(m0=100 * people["m0"]), markers=["m0"], log=False)
+    fitted = cohort_candidates(cohort)[ORDINARY].fit(cohort.X, cohort.y)
+    model = final_model(cohort, fitted, 0)
+    assert model.cutoff == pytest.approx(np.log(cohort.y.sum() / (1 - cohort.y).sum()))
+    (ratio,) = (np.exp(term.coefficient) for term in model.terms if term.feature == "m0")
+    table = panel_table(panel_effects(**effect_inputs(cohort)), cohort).set_index("Term")
+    assert table["Odds ratio"]["m0"].startswith(f"{ratio:.3f} (1.0")
+    assert "against" in table["Unit"]["sex"] and table["Per SD"]["sex"] == ""

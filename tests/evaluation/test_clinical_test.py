@@ -138,3 +138,13 @@ def test_too_few_events_by_the_horizon_give_no_figures():
     result = evaluate(CoxPanel(), X, y, horizon=3, **QUICK)
     assert accuracy(result).rules.empty and np.isnan(accuracy(result).sensitivity_at_90.estimate)
     assert np.isnan(by_subgroup(result, np.arange(100) % 2)["sensitivity"].iloc[0].estimate)
+
+
+@pytest.mark.filterwarnings("ignore:Some effects have no finite")
+def test_a_perfect_test_has_no_grey_zone_and_no_certain_figure():
+    result = evaluate(LogisticPanel(), *binormal(100, 0, shift=20), **QUICK)
+    rule = accuracy(result).rules.loc["Two cut-offs, 90%"]
+    assert rule["grey"].estimate == 0 and rule["up_to"] == rule["above"]
+    assert rule["sensitivity"].low < rule["sensitivity"].estimate == 1
+    area = by_subgroup(result, np.arange(100) % 2)["held_out"].iloc[0]
+    assert area.low < area.estimate == 1

@@ -67,8 +67,8 @@ class Calls:
         return self._calls[rule][:, rows] / self._times_scored[rows]
 
     def rates(self, rule: str, rows: NDArray, prevalence: float | None = None) -> dict:
-        n_calls = self._times_scored[rows].mean()
-        return self.tally(rows, prevalence).rates(*self.of(rule, rows), n_calls)
+        (positive, negative), n_calls = self.of(rule, rows), self._times_scored[rows].mean()
+        return self.tally(rows, prevalence).rates(positive, negative, n_calls)
 
     def tally(self, rows: NDArray, prevalence: float | None = None) -> Tally:
         outcome = self.result.outcome

@@ -84,8 +84,10 @@ def by_subgroup(found: Evaluation | Contest, subgroups: Any) -> pd.DataFrame:
                 headcount(inside & kind, calls.people) for kind in (True, event, ~event)
             )
             figures = dict.fromkeys(_OF_A_SUBGROUP, UNKNOWN)
-            if min(events, others if is_binary else events) >= FEWEST_IN_A_SUBGROUP:
+            if (rarer := min(events, others if is_binary else events)) >= FEWEST_IN_A_SUBGROUP:
                 figures |= _discrimination(calls.result, inside[calls.row])
+                if figures["held_out"].standard_error == 0:  # a few can be ranked perfectly by luck
+                    figures["held_out"] = wilson(figures["held_out"].estimate, rarer)
                 with suppress(InputError):  # none of them was followed to the horizon
                     figures |= _by_the_horizon(calls, inside, people)
             rows[column, level] = {"people": people, "events": events, **figures}

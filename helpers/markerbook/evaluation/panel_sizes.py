@@ -39,8 +39,8 @@ def gain_by_size(
     model = (LogisticPanel if outcome.time is None else CoxPanel)(most, covariates)
     n_repeats = 1 if samples.is_large and result.folds["fold"].any() else MOST_REPEATS
     folds = result.folds[result.folds["repeat"] < n_repeats].assign(held_out=0.0)
-    task = partial(partial, _gains, Learner(model, 0), samples, most)
-    first, *others = (task(*split) for split in result.splits[: len(folds)])
+    task = partial(_gains, Learner(model, 0), samples, most)
+    first, *others = (partial(task, *split) for split in result.splits[: len(folds)])
     jobs = jobs or (1 if samples.is_tall else None)  # Each fit copies its rows twice.
     start, gains = thread_time(), [first()]
     gains += run_tasks(others, (thread_time() - start) * len(others), jobs)

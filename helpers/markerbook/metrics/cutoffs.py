@@ -32,10 +32,10 @@ class RocSteps:
         cases = np.bincount(level_of, status.weight * status.is_case, len(levels))
         controls = np.bincount(level_of, status.weight * ~status.is_case, len(levels))
         held = cases + controls > 0
-        shares = (
-            np.append(0.0, each[held].cumsum()) / (each.sum() or 1) for each in (cases, controls)
-        )
-        return cls(levels[held], *shares, float(cases.sum() / (cases + controls).sum()))
+        sums = np.pad(np.array([cases[held], controls[held]]).cumsum(axis=1), ((0, 0), (1, 0)))
+        totals = sums[:, -1]
+        cases, controls = sums / np.where(totals > 0, totals, 1)[:, None]
+        return cls(levels[held], cases, controls, float(totals[0] / totals.sum()))
 
     def for_sensitivity(self, aim: float, n_cases: float) -> float:
         return self._above(self.cases.searchsorted(1 - _share_for(aim, n_cases), "right") - 1)
