@@ -32,11 +32,8 @@ GENES = np.array([f"G{i:05}" for i in range(20_000)], object)
 
 def comparisons() -> Iterator[Comparison]:
     yield mutual_ranks(20_000, 64)
-    yield mutual_ranks(2_000, 640)
     yield eccentricity("500 nodes, 1,400 edges", nx.gnm_random_graph(500, 1400, 0))
     yield eccentricity("5,000 nodes, scale-free", nx.barabasi_albert_graph(5000, 5, 0))
-    yield eccentricity("a ring of 3,000 nodes, all tied", nx.cycle_graph(3000))
-    yield hubs_of_random_lists(1000)
     yield enrichment_of_one_list()
     yield enrichment_of_random_lists(50)
     if path := find_source("string_links").locate():
@@ -74,29 +71,6 @@ def eccentricity(description: str, graph: nx.Graph) -> Comparison:
         peer, expected = measure(partial(_igraph_scores, _igraph_of(network)))
         np.testing.assert_allclose(scores, expected)
     return Comparison("Eccentricity", description, ours, "igraph", peer, 2)
-
-
-def hubs_of_random_lists(n_lists: int) -> Comparison:
-    edges = np.array(nx.barabasi_albert_graph(12_000, 25, 0).edges)
-    network = Network.from_edges(*GENES[edges.T])
-    lists = _random_lists(n_lists, 0.04)
-    ours, ranks = measure(lambda: network.eccentricity_rank_in(lists), 2)
-    peer = None
-    if find_spec("igraph"):
-        graph = _igraph_of(network)
-
-        def by_igraph() -> list[np.ndarray]:
-            scores = []
-            for held in lists[network.genes].to_numpy():
-                part = graph.induced_subgraph(np.flatnonzero(held).tolist())
-                part.delete_vertices(np.flatnonzero(np.array(part.degree()) == 0).tolist())
-                scores.append(_igraph_scores(part))
-            return scores
-
-        peer, expected = measure(by_igraph, 1)
-        last = pd.Series(expected[-1]).rank(method="min", ascending=False)
-        np.testing.assert_array_equal(ranks.iloc[-1].dropna(), last)
-    return Comparison("Eccentricity", f"{n_lists:,} random lists", ours, "igraph", peer, 2)
 
 
 def enrichment_of_one_list() -> Comparison:

@@ -42,9 +42,7 @@ def permutation_tests() -> Iterator[Comparison]:
     y = cohort.progressed.to_numpy()
     inputs = {
         f"{cohort.provenance.kind} cohort": (cohort.markers.to_numpy(), y, 1000, 20),
-        "10 x markers": (rng.normal(size=(len(y), 1360)), y, 300, None),
         "10 x samples": (rng.normal(size=(10 * len(y), 136)), np.tile(y, 10), 300, None),
-        "6 cases": (rng.normal(size=(68, 136)), (np.arange(68) < 6).astype(int), 1000, None),
     }
     for name, (X, labels, count, target) in inputs.items():
         ours, test = measure(

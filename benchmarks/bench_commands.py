@@ -22,26 +22,19 @@ from markerbook.runner.execute import ONE_THREAD
 from markerbook.runner.page import attachments
 from markerbook.runner.plan import plan_pages
 
-COHORT = """
+FITS = """
 import markerbook as mb, numpy as np, pandas as pd
 rng = np.random.default_rng(0)
 y = np.arange(120) % 2
 X = pd.DataFrame(rng.normal(size=(120, 30)) + np.outer(y - 0.5, np.linspace(-2, 2, 30)))
 follow_up = pd.DataFrame({"time": rng.exponential(size=120), "event": y})
+mb.CALFClassifier().fit(X, y)
+mb.SupervisedPCAClassifier(1.0, 2).fit(X, y)
+mb.PairSignatureClassifier().fit(X.iloc[:, ::3], y)
+mb.LogisticElasticNet().fit(X, y)
+mb.CoxElasticNet().fit(X, follow_up)
 """
-FITS = {
-    "CALFClassifier": "mb.CALFClassifier().fit(X, y)",
-    "SupervisedPCAClassifier": "mb.SupervisedPCAClassifier(1.0, 2).fit(X, y)",
-    "PairSignatureClassifier": "mb.PairSignatureClassifier().fit(X.iloc[:, ::3], y)",
-    "LogisticElasticNet": "mb.LogisticElasticNet().fit(X, y)",
-    "CoxElasticNet": "mb.CoxElasticNet().fit(X, follow_up)",
-}
-PAGES = (
-    "jeffries2016/calf",
-    "shigemizu2019/dlb",
-    "zhou2021/pair_signature",
-    "machado2022/elastic_net_cox",
-)
+PAGES = ("jeffries2016/calf", "machado2022/elastic_net_cox")
 
 
 def python(*arguments: object, **variables: str) -> None:
@@ -55,13 +48,10 @@ def python(*arguments: object, **variables: str) -> None:
 def start_up() -> Iterator[Comparison]:
     timing, _ = measure(partial(python, "-m", "markerbook", "--help"))
     yield Comparison("`markerbook --help`", "from start to exit", timing, budget=0.5)
-    timing, _ = measure(partial(python, "-c", "import markerbook"))
-    yield Comparison("import markerbook", "from start to exit", timing)
-    for name, fit in FITS.items():
-        with TemporaryDirectory() as compiled:
-            script = partial(python, "-c", COHORT + fit, NUMBA_CACHE_DIR=compiled)
-            yield Comparison(name, "first use: import, compile, fit", measure(script, repeats=1)[0])
-            yield Comparison(name, "later uses: import, fit", measure(script, repeats=2)[0])
+    with TemporaryDirectory() as compiled:
+        script = partial(python, "-c", FITS, NUMBA_CACHE_DIR=compiled)
+        for use in ("first use, which compiles", "later uses"):
+            yield Comparison("Import, and fit five estimators", use, measure(script, repeats=1)[0])
 
 
 def notebooks(out: Path) -> Iterator[Comparison]:

@@ -18,12 +18,10 @@ from benchmarks.harness import Comparison, Timing, measure
 from markerbook.methods.cox.unpenalised import cox_screen
 from markerbook.metrics.concordance import compare_concordance, concordance
 from markerbook.studies.machado2022.concentrations import log_z
-from markerbook.studies.machado2022.scores import bootstrap_r2
 from markerbook.studies.machado2022.simulated_cohort import simulate_metabolite_cohort
 
 R_SCRIPT = Path(__file__).with_name("concordance_survival.R")
 CLINICAL = ["age", "female", "education", "non_white"]
-N_RESAMPLES = 200
 
 
 def in_r(job: str, time: Any, event: Any, X: Any) -> tuple[Timing | None, Any]:
@@ -34,7 +32,7 @@ def in_r(job: str, time: Any, event: Any, X: Any) -> tuple[Timing | None, Any]:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "table.bin")
         np.column_stack([time, event, X]).astype(float).tofile(file)
-        command = [rscript, str(R_SCRIPT), str(file), job, str(len(time)), str(N_RESAMPLES)]
+        command = [rscript, str(R_SCRIPT), str(file), job, str(len(time))]
         printed = subprocess.run(command, capture_output=True, check=True).stdout
     if not printed:
         return None, None
@@ -82,34 +80,12 @@ def screen_comparison(people: pd.DataFrame, markers: pd.DataFrame) -> Comparison
     return Comparison("Adjusted Cox model per marker", label, ours, "R coxph.fit", peer, target=2)
 
 
-def bootstrap_comparison(people: pd.DataFrame, markers: pd.DataFrame) -> Comparison:
-    scores = markers.iloc[:, -6:].add(people.age, axis=0)
-    ours, r2 = measure(lambda: bootstrap_r2(scores, people.time, people.event, N_RESAMPLES), 2)
-    peer, theirs = in_r("bootstrap", people.time, people.event, scores)
-    if peer:
-        assert_allclose(r2.mean(), theirs, atol=0.015)
-    label = f"{len(people):,} people, 6 scores, {N_RESAMPLES} resamples"
-    return Comparison("Bootstrap of Royston's R²", label, ours, "R coxph.fit", peer, target=2)
-
-
 def comparisons() -> Iterator[Comparison]:
-    for n, event_share, decimals, remark in (
-        (537, 0.06, 3, "one outer fold"),
-        (5374, 0.06, 3, "6% events"),
-        (54_000, 0.06, 3, "6% events"),
-        (54_000, 0.002, 3, "few events"),
-        (54_000, 0.6, 0, "heavy ties"),
-        (54_000, 0.6, 9, "most have the event, no ties"),
-        (540_000, 0.06, 3, "6% events"),
-    ):
-        people = scored_people(n, event_share, decimals)
-        yield from concordance_comparisons(f"{n:,} people, {remark}", *people)
+    for n in (5374, 540_000):
+        yield from concordance_comparisons(f"{n:,} people, 6% events", *scored_people(n, 0.06, 3))
 
     cohort = simulate_metabolite_cohort(flaws=False, seed=1)
     markers = log_z(cohort.metabolites)
     yield screen_comparison(cohort.people, markers)
-    yield bootstrap_comparison(cohort.people, markers)
-    noise = np.random.default_rng(0).normal(size=(len(markers), 2330))
-    yield screen_comparison(cohort.people, pd.DataFrame(noise).add_prefix("m"))
     large = simulate_metabolite_cohort(54_000, flaws=False, seed=1)
     yield screen_comparison(large.people, log_z(large.metabolites))

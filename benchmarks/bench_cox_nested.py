@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from benchmarks.cox_inputs import Cohort, metabolites, run_peer, sera
+from benchmarks.cox_inputs import Cohort, metabolites, run_peer
 from benchmarks.harness import Comparison, Timing, measure
 from markerbook.methods.cox.tuning import tune_cox
 from markerbook.studies.machado2022.nested import L1_RATIOS, nested_cox, outer_folds
@@ -53,6 +53,4 @@ def comparisons() -> Iterator[Comparison]:
     cohort = metabolites(5374, seed=0)
     nested_cox(*cohort, n_repetitions=1, n_outer=2, n_lambdas=2, jobs=1)  # loads the compiled code
     yield nested(cohort, int(os.environ.get("COX_OUTER_FOLDS", 1)), target=100)
-    yield nested(sera(), 0)
     yield nested(metabolites(54_000, seed=12), 0)
-    yield nested(metabolites(5374, seed=12, n_panels=10), 0)

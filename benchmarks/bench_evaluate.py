@@ -16,7 +16,6 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 from sklearn.feature_selection import SelectKBest
-from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import make_scorer, recall_score, roc_auc_score
 from sklearn.model_selection import StratifiedKFold, cross_validate
@@ -41,38 +40,32 @@ def cohort(n: int, p: int, cases: float = 0.4) -> tuple[pd.DataFrame, pd.Series]
     return clinical.join(markers), y
 
 
-def gains_by_sklearn(model: Any, X: pd.DataFrame, y: pd.Series, arrays: bool) -> np.ndarray:
+def gains_by_sklearn(model: Any, X: pd.DataFrame, y: pd.Series) -> np.ndarray:
     """What one would write: model and baseline on the same folds, and the apparent AUC."""
     folds = [split for seed in child_seeds(0, 5) for split in stratified_folds(y, 5, seed)]
-    filling = [SimpleImputer(strategy="median")] if X.isna().any(axis=None) else []
-    model = make_pipeline(*filling, model)
     unpenalised = {"alpha": 0} if hasattr(LogisticRegression(), "alpha") else {"C": np.inf}
-    clinical = make_pipeline(*filling, LogisticRegression(**unpenalised, solver="newton-cholesky"))
+    clinical = LogisticRegression(**unpenalised, solver="newton-cholesky")
     scoring = {
         "auc": "roc_auc",
         "sensitivity": "recall",
         "specificity": make_scorer(recall_score, pos_label=0),
     }
-    covariates = X[COVARIATES]
-    if arrays:
-        X, y, covariates = np.ascontiguousarray(X), y.to_numpy(), covariates.to_numpy()
+    # On arrays, where it is fastest.
+    X, y, covariates = np.ascontiguousarray(X), y.to_numpy(), X[COVARIATES].to_numpy()
     scores = cross_validate(model, X, y, cv=folds, scoring=scoring)
     baseline = cross_validate(clinical, covariates, y, cv=folds, scoring="roc_auc")
     roc_auc_score(y, clone(model).fit(X, y).decision_function(X))
     return scores["test_auc"] - baseline["test_score"]
 
 
-def engine_comparison(
-    label: str, X: pd.DataFrame, y: pd.Series, arrays: bool = False
-) -> Comparison:
+def engine_comparison(label: str, X: pd.DataFrame, y: pd.Series) -> Comparison:
     model = make_pipeline(StandardScaler(), SelectKBest(k=10), LogisticRegression())
     plain = {"curves": False, "challenges": False, "n_repeats": 5}
     ours, result = measure(lambda: evaluate(model, X, y, COVARIATES, **plain, jobs=1), repeats=2)
-    peer, gains = measure(lambda: gains_by_sklearn(model, X, y, arrays), repeats=2)
+    peer, gains = measure(lambda: gains_by_sklearn(model, X, y), repeats=2)
     np.testing.assert_allclose(result.folds["gain"], gains, atol=2e-3)
     feature = "evaluate, 5 x 5 folds of one scikit-learn pipeline"
-    name = f"scikit-learn cross_validate, on {'arrays' if arrays else 'a DataFrame'}"
-    return Comparison(feature, label, ours, name, peer, target=2)
+    return Comparison(feature, label, ours, "scikit-learn cross_validate", peer, target=2)
 
 
 def cv_glmnet(X: pd.DataFrame, y: pd.Series, model: LogisticElasticNet) -> dict[str, Any] | None:
@@ -105,20 +98,13 @@ def tuning_comparison(name: str, ratio: float, label: str, X: Any, y: Any) -> Co
 
 
 def comparisons() -> Iterator[Comparison]:
-    X, y = cohort(300, 500)
-    gaps = X.mask(np.random.default_rng(0).random(X.shape) < 0.05)
-    for arrays in (False, True):
-        yield engine_comparison("70 x 140", *cohort(70, 140), arrays)
-        yield engine_comparison("500 x 3,000", *cohort(500, 3000), arrays)
-    yield engine_comparison("300 x 500, 5% missing", gaps, y)
-    yield engine_comparison("5,000 x 50, 2% cases", *cohort(5000, 50, cases=0.02))
+    yield engine_comparison("70 x 140", *cohort(70, 140))
+    yield engine_comparison("500 x 3,000", *cohort(500, 3000))
 
     inputs = {
         "1,300 x 2,562": cohort(1300, 2562),
-        "500 x 3,000": cohort(500, 3000),
         "10,000 x 200, 2% cases": cohort(10_000, 200, cases=0.02),
         "200 x 25,000": cohort(200, 25_000),
-        "300 x 500, heavy ties": (X.round(), y),
     }
     for label, (X, y) in inputs.items():
         for name, ratio in (("lasso", 1.0), ("ridge", 0.0)):

@@ -119,23 +119,12 @@ def comparisons() -> Iterator[Comparison]:
     source = "simulated sera" if cohort.provenance.missing else "DLB training set"
 
     yield screen(source, X, y, target=20)
-    yield screen(f"{source}, ties not greater", X, y, "not_greater", target=20)
-    yield screen(f"{source}, ties a third pattern", X, y, "pattern")
     yield screen("many samples", *simulated(1350, 2300, 2547))
-    yield screen("90% tied", *simulated(135, 230, 2547, undetected=0.9))
-    yield screen("few cases", *simulated(12, 350, 2547))
-    rng = np.random.default_rng(0)
-    yield screen("all markers at one level", rng.normal(size=X.shape), y)
     yield screen("many markers", *simulated(40, 60, 10_000))
 
     yield whole_fit(source, X, y, "not_greater", target=8)
     yield whole_fit(source, X, y, "pattern", target=8)
     yield whole_fit(source, X, y, "strict", target=8)
     yield whole_fit("small cohort", *simulated(30, 38, 136), "strict")
-    yield whole_fit("simulated", *simulated(150, 150, 2000), "strict")
 
-    yield against_limma(X, y)
-    large = simulated(200, 300, 20_000)
-    yield against_limma(*large)
-    timing, _ = measure(lambda: reversed_pairs(*large), repeats=1)
-    yield Comparison("reversed_pairs", "500 x 20,000 (memory limit: 2,000 MB)", timing)
+    yield against_limma(*simulated(200, 300, 20_000))

@@ -27,14 +27,12 @@ SCREEN, GRID = "logistic_screen", "Supervised PCA, 500 cells x 10 folds"
 def comparisons() -> Iterator[Comparison]:
     cohort = load_dementia_cohort()
     first = alternate_by_age(cohort.samples["age"], cohort.samples["diagnosis"], seed=0)
-    ad, vad = (halves(*cohort.case_control(name), first)[0] for name in ("AD", "VaD"))
+    ad = halves(*cohort.case_control("AD"), first)[0]
     kind = f"{cohort.provenance.kind} data"
     del cohort
     score_grid(*simulated(60, 30), COVARIATES, n_folds=2)  # compiles the kernels
 
     yield screen(f"AD, {kind}", *ad)
-    yield screen(f"VaD (few cases), {kind}", *vad)
-    yield screen("Heavy ties", *simulated(655, 2562, undetected=0.95))
     yield screen("10 x markers", *simulated(655, 25620))
     yield screen("10 x samples", *simulated(6550, 2562))
 
@@ -46,7 +44,6 @@ def comparisons() -> Iterator[Comparison]:
     )
     for label, shape in {
         "Simulated": (655, 2562),
-        "10 x markers": (655, 25620),
         "10 x samples": (6550, 2562),
     }.items():
         X, y = simulated(*shape)

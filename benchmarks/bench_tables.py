@@ -1,8 +1,7 @@
-"""Users' tables, saved models and the cohort report.
+"""Users' tables and saved models.
 
 Each reader's peer is the faster of pandas and pyarrow, told the separator and the missing-value
-marks that ``read_table`` finds for itself. Commands are timed from start to exit. The report uses
-every core; all else uses one.
+marks that ``read_table`` finds for itself. Commands are timed from start to exit.
 """
 
 import pickle
@@ -20,7 +19,6 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks.harness import Comparison, measure
 from markerbook import LogisticElasticNet, read_table, save_model
-from markerbook.datasets.simulated.example import example_cohort
 
 MARKS = ["", "NA", "<LOD"]
 SCORE_WITH_A_PICKLE = """
@@ -99,18 +97,7 @@ def predictions(folder: Path) -> Iterator[Comparison]:
         yield Comparison("markerbook predict", label, ours, "pandas and a pickle", peer, target=2)
 
 
-def report(folder: Path) -> Comparison:
-    example_cohort(500, 3000, seed=1)[0].to_csv(folder / "cohort.csv", index=False)
-    command = (
-        "-m markerbook run your_cohort/analyse -p data cohort.csv -p outcome diagnosis "
-        "-p covariates age,sex -p exclude freezer_box --out report"
-    )
-    ours, _ = measure(partial(python, folder, *command.split()), repeats=1)
-    return Comparison("Cohort report", "500 x 3,000, seven methods", ours, budget=180)
-
-
 def comparisons() -> Iterator[Comparison]:
     with TemporaryDirectory() as scratch:
         yield from readers(Path(scratch))
         yield from predictions(Path(scratch))
-        yield report(Path(scratch))

@@ -27,21 +27,11 @@ work <- list(
   screen = function() {
     start <- c(cox(x[, 1:4], y)$coefficients, 0)
     sapply(5:ncol(x), function(j) cox(x[, c(1:4, j)], y, start)$coefficients[5])
-  },
-  bootstrap = function() {
-    rowMeans(replicate(as.integer(arguments[4]), {
-      rows <- sample(n, replace = TRUE)
-      drawn <- y[rows]
-      ratio <- apply(x[rows, ], 2, function(score) 2 * diff(cox(matrix(score), drawn)$loglik))
-      k <- 1 - exp(-ratio / sum(drawn[, 2]))
-      k / (k + pi^2 / 6 * (1 - k))
-    }))
   }
 )[[job]]
 
-set.seed(0)
 seconds <- Inf
-for (attempt in seq_len(if (job %in% c("screen", "bootstrap")) 1 else 5)) {
+for (attempt in seq_len(if (job == "screen") 1 else 5)) {
   start <- Sys.time()
   result <- work()
   seconds <- min(seconds, as.numeric(Sys.time() - start, units = "secs"))

@@ -1,8 +1,10 @@
-"""One topic's benchmarks, as a section of the manual's page."""
+"""One topic's benchmarks, as a section of the manual's page: a row for each task and size."""
 
 import os
 import platform
 from importlib import import_module
+from itertools import groupby
+from math import inf
 
 from benchmarks.harness import Comparison
 
@@ -47,8 +49,8 @@ def section(topic: str) -> str:
     module = import_module(f"benchmarks.bench_{topic}")
     title, _, method = module.__doc__.replace("``", "`").partition("\n")
     rows = []
-    for result in module.comparisons():
-        rows.append(row(result))
+    for _, alike in groupby(module.comparisons(), lambda each: (each.feature, each.input)):
+        rows.append(row(min(alike, key=lambda each: each.peer.seconds if each.peer else inf)))
         print(rows[-1], end="", flush=True)
     machine = f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
     command = f"`make bench OPTIONS={topic}` on {machine}."
