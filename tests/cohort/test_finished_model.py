@@ -70,6 +70,12 @@ def test_a_cox_model_gets_the_figures_of_survival_and_riskregression(run, tmp_pa
     np.testing.assert_allclose(risks, expected["recalibrated"], atol=0.01)
 
 
+@pytest.mark.parametrize("rows", ["S0(5),0.9983", "S0(5),0.8\nmean linear predictor,4.8"])
+def test_an_uncentred_cox_model_runs_once_its_baseline_is_plain(run, rows):
+    found = run(f"age,0.06\ntau,0.1\n{rows}", PEOPLE, "status", **FOLLOWED)[1]
+    assert 0.7 < found.risks["observed_over_expected"].estimate < 1.3
+
+
 def test_delayed_entry_reaches_the_c_index_the_slope_and_the_new_hazards(run):
     people = PEOPLE.assign(exit=PEOPLE.age + PEOPLE.years).drop(columns="years")
     model, found = run(COX, people, "status", **FOLLOWED | {"time": "exit", "entry": "age"})
@@ -176,6 +182,7 @@ def test_a_score_of_categories_is_tested_once_its_role_is_known(run):
         (COX, {"outcome": "status", **FOLLOWED, "time": "t"}, "Give both in one unit"),
         (COX, {}, "name the follow-up as `time`"),
         (COX, {"outcome": "status", **FOLLOWED, "prevalence": 0.1}, "leave `prevalence` out"),
+        ("age,0.06\ntau,0.1\nS0(5),0.8", {"outcome": "status", **FOLLOWED}, "average person"),
         ("case,1\ntau,1", {}, "part of the outcome"),
     ],
 )

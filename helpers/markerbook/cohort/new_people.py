@@ -19,7 +19,7 @@ from markerbook.cohort.markers import columns_matching, marker_features, rejoine
 from markerbook.cohort.roles import check_counts
 from markerbook.errors import InputError, some_of
 from markerbook.metrics.follow_up import FollowUp
-from markerbook.models.published import PUBLISHED, read_published
+from markerbook.models.published import PUBLISHED, check_centring, read_published
 from markerbook.models.saved import SavedModel, load_model
 from markerbook.tables.columns import Table
 from markerbook.tables.features import find_column, label_key, match_columns, measured_values
@@ -106,7 +106,10 @@ def cohort_for(
             raise Doubts(doubts, cohort.given)
     complete = take_rows(cohort.table, ~_unfilled(model, cohort.table))
     model.checked_scores(complete, cohort.kept)  # refuses a column on another scale
-    return model, scorable(model, cohort)
+    cohort = scorable(model, cohort)
+    if model.method == PUBLISHED:
+        check_centring(model, model.scores_and_gaps(cohort.table)[0], cohort.y)
+    return model, cohort
 
 
 def _clinical(

@@ -4,10 +4,15 @@ import math
 import re
 from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from markerbook.errors import InputError, some_of
+from markerbook.metrics.follow_up import FollowUp
+from markerbook.metrics.incidence import cumulative_incidence
 from markerbook.models.hazards import Hazards
 from markerbook.models.saved import LINEAR, LOG_HAZARD, LOG_ODDS, SavedModel, Term
 from markerbook.models.typed_table import Row, read_rows
@@ -51,6 +56,26 @@ def read_published(
         more = [f"There are {len(faults) - 10:,} more."] * (len(faults) > 10)
         raise InputError("\n".join([f"{path} cannot be used as it is.", *faults[:10], *more]))
     return reading.model(path, "hazard ratio" in headings)
+
+
+def check_centring(model: SavedModel, score: NDArray, y: Any) -> None:
+    """A baseline survival may be for a score of 0 or for the average person, and papers differ.
+
+    The outcome only decides whether to ask: it would flatter the model to choose by it.
+    """
+    if not model.hazards or model.provenance["constants"] or abs(mean := score.mean()) < 0.7:
+        return
+    time, hazard = model.hazards.event[0]
+    observed = cumulative_incidence(FollowUp.read(y).since_entry(), time)["risk"].iloc[0]
+    at_zero, at_mean = (
+        -np.expm1(-hazard * np.exp(s.clip(max=99))).mean() for s in (score, score - mean)
+    )
+    if abs(at_mean - observed) < abs(at_zero - observed):
+        raise InputError(
+            f"The model's scores average about {mean:.2g} here. Is its baseline survival that of "
+            "a score of 0, or that of the original study's average person? Add the row 'mean "
+            "linear predictor' to its table, with 0 or with that study's mean score."
+        )
 
 
 def _check_kind(rows: list[Row], headings: dict[str, str], path: Path) -> None:
@@ -189,7 +214,11 @@ class _Reading:
             ],
             intercept=sum(self._constants.values()),
             hazards=Hazards(points) if points else None,
-            provenance={"table": path.name, "notes": [skipped] * bool(self._skipped)},
+            provenance={
+                "table": path.name,
+                "constants": self._constants,
+                "notes": [skipped] * bool(self._skipped),
+            },
         )
 
     def _feature(self, factor: Factor) -> Feature:

@@ -17,7 +17,7 @@ from markerbook.report.manuscript.tables import reasons
 from markerbook.report.plots import calibration_figure, decision_figure
 from markerbook.report.text import counted, interval, listing, literal, number, some_of
 
-FAR_OFF = 4
+FAR_OFF = 2
 RISK_MEASURES = {
     "horizon_auc": ("Time-dependent AUC", "1"),
     "observed_over_expected": ("Observed over expected", "1"),
