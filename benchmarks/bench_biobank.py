@@ -64,7 +64,7 @@ def timed(case: Case) -> Comparison:
         command += ["--out", str(out := Path(folder) / "report")]
         run = partial(subprocess.run, command, env=os.environ | {"MARKERBOOK_JOBS": "2"})
         timing, _ = measure(partial(run, check=True, stdout=subprocess.DEVNULL), repeats=1)
-        assert json.loads((out / "results.json").read_bytes())["results"]["answer"] == "yes"
+        assert json.loads((out / "results.json").read_bytes())["values"]["answer"] == "yes"
     return Comparison("your_cohort/analyse", str(case), timing, budget=600)
 
 
