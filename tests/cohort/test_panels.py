@@ -70,3 +70,8 @@ def test_the_saved_model_has_the_tables_ratios_and_cuts_at_the_average_risk(peop
     table = panel_table(panel_effects(**effect_inputs(cohort)), cohort).set_index("Term")
     assert table["Odds ratio"]["m0"].startswith(f"{ratio:.3f} (1.0")
     assert "against" in table["Unit"]["sex"] and table["Per SD"]["sex"] == ""
+
+
+def test_a_large_cohorts_panel_is_chosen_by_forward_selection(people, cohort_of, monkeypatch):
+    monkeypatch.setattr("markerbook.evaluation.samples.MANY_VALUES", 100)
+    assert list(cohort_candidates(cohort_of(people), panel_size=5)) == ["Forward selection"]

@@ -49,8 +49,10 @@ def cohort_candidates(
         return ordinary
     if not methods and not is_large(*cohort.X.shape):
         return models
+    # A penalty that admits only a few markers also shrinks them far too much.
+    usual = "Forward selection" if "Forward selection" in models else "Elastic net"
     try:
-        return chosen_methods(models | ordinary, methods or ["Elastic net"])
+        return chosen_methods(models | ordinary, methods or [usual])
     except InputError as error:
         why = " Others cannot keep to `panel_size`." * (panel_size is not None)
         raise InputError(f"{error}{why}") from None
