@@ -87,6 +87,8 @@ def kept_apart_html(name: str) -> str:
 
 
 def download_html(name: str, content: bytes) -> str:
+    if len(content) > MOST_BYTES_LINKED:
+        return f'<p class="mb-download"><code>{escape(name)}</code> is in the run\'s folder.</p>'
     return (
         f'<p class="mb-download"><a download="{escape(name)}" '
         f'href="data:application/octet-stream;base64,{b64encode(content).decode()}">'
