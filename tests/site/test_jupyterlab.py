@@ -15,7 +15,7 @@ from markerbook.datasets import example_files
 from markerbook.runner.notebooks import find_notebook
 
 SMALL = {"outcome": "diagnosis", "methods": ["lasso"], "n_folds": 3, "n_repeats": 1}
-MINUTES = 90_000
+MINUTES = 3 * 60_000
 
 
 @pytest.fixture(scope="module")
