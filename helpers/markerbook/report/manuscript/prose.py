@@ -60,7 +60,8 @@ def method_texts(cohort: Cohort, contest: Contest, external: Validation | None) 
 
 def participants_text(cohort: Cohort) -> str:
     text = f"{len(cohort.X):,} samples were analysed, {cohort.event.sum():,} with the outcome."
-    return f"{text} Samples left out: {reasons(cohort.samples_left_out)}."
+    left_out = cohort.samples_left_out
+    return f"{text} Left out: {reasons(left_out)}." if left_out else f"{text} None was left out."
 
 
 def outcome_text(cohort: Cohort, is_modelled: bool = True) -> str:
@@ -149,6 +150,11 @@ def _development(cohort: Cohort, contest: Contest) -> str:
             f"without selection or penalty. It was tested by {design}, and refitted to everyone."
         )
     merit = "least deviance in its inner folds" if contest.by_deviance else "best held-out result"
+    if len(contest.evaluations) == 1:
+        return (
+            f"One method, {contest.winner}, was tested by {design}, and refitted to everyone. "
+            f"{_cap(contest)}Any selection and tuning were repeated inside every training fold."
+        )
     return (
         f"The candidates ({listing(contest.evaluations)}) were compared by {design}. "
         f"{_cap(contest)}Marker selection, "
@@ -175,7 +181,9 @@ def _measures(cohort: Cohort, contest: Contest) -> str:
 def _cap(contest: Contest) -> str:
     caps = [getattr(each.model, "max_markers", None) for each in contest.evaluations.values()]
     is_capped = all(caps) or (any(caps) and "Forward selection" in contest.evaluations)
-    return f"Each was held to {counted(max(filter(None, caps)), 'marker')}. " if is_capped else ""
+    return (
+        f"Each fit was held to {counted(max(filter(None, caps)), 'marker')}. " if is_capped else ""
+    )
 
 
 def _effects(cohort: Cohort, contest: Contest) -> str:
