@@ -14,6 +14,9 @@ from markerbook.report.text import literal, markdown_to_html, number
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+# A link carries its whole file inside the page.
+MOST_BYTES_LINKED = 5_000_000
+
 
 def figure_html(figure: "Figure", caption: str, alt: str, stamp: str) -> str:
     return picture_html(Picture("", caption, figure.get_figwidth(), rendered(figure, stamp)), alt)
