@@ -43,7 +43,8 @@ def test_every_row_links_to_the_section_that_computes_it(tab, rows):
         page, section = row["page"].split("#")
         if row["recomputed"]:
             computed[page].add(section)
-        elif section == "published-results":
+        # Without its data, a page may skip a claim.
+        elif section == "published-results" and "markerbook data" not in row["note"]:
             listed[page].add(row["claim"])
     for page in {*computed, *listed}:
         tab.goto(page)
