@@ -70,7 +70,7 @@ shigemizu2019/audit:
 zhou2021/pair_signature:
   quick: {n_reruns: 0, max_candidates: 20, compare_rules: false, n_other_splits: 3}
   parallel: true
-  seconds: 250
+  seconds: 80
 zhou2021/genes:
   needs: [zhou2021/pair_signature]
   quick: {n_lists: 100}
@@ -78,7 +78,7 @@ zhou2021/genes:
 zhou2021/audit:
   quick: {n_splits: 2, n_clinical_splits: 30, max_candidates: 15, challenged_candidates: 5, n_folds: 2, n_repeats: 1}
   parallel: true
-  seconds: 230
+  seconds: 60
 
 machado2022/elastic_net_cox:
   parameters:
