@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from io import BytesIO
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 SCREEN_DPI, PRINT_DPI = 160, 300
 # Journals refuse Type 3 fonts. The salt and the missing dates make equal figures equal files.
-_SETTINGS = {"pdf.fonttype": 42, "svg.hashsalt": "0", "figure.constrained_layout.use": False}
+_SETTINGS: Any = {"pdf.fonttype": 42, "svg.hashsalt": "0", "figure.constrained_layout.use": False}
 _UNDATED = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 

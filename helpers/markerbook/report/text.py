@@ -85,7 +85,7 @@ def spreadsheet_safe(value: Any) -> Any:
     return f"'{value}" if value.lstrip().startswith(("=", "+", "-", "@")) else value
 
 
-def csv_text(columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> str:
+def csv_text(columns: Sequence[Any], rows: Iterable[Mapping[Any, Any]]) -> str:
     """CSV in which no cell is a formula; missing values are empty."""
     text = StringIO()
     sheet = writer(text, lineterminator="\n")
