@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from io import BytesIO
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -74,8 +75,8 @@ def rendered(figure: "Figure", stamp: str = "", *, for_print: bool = False) -> d
 def sheet(table: pd.DataFrame) -> str:
     """A flat table as CSV, to six significant digits. The first character tells Excel of UTF-8."""
     headings = [heading(name, " ") for name in table.columns]
-    rows = [dict(enumerate(map(_sheet_cell, row))) for row in table.itertuples(index=False)]
-    text = csv_text(range(len(headings)), [dict(enumerate(headings)), *rows])
+    rows = (dict(enumerate(map(_sheet_cell, row))) for row in table.itertuples(index=False))
+    text = csv_text(range(len(headings)), chain([dict(enumerate(headings))], rows))
     return "\ufeff" + text.partition("\n")[2]
 
 
