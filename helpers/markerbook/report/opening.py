@@ -41,12 +41,11 @@ def repeat(notebook: str, given: Mapping[str, Any]) -> dict[str, str]:
 
 
 def facts_html(facts: Mapping[str, str]) -> str:
-    rows = (
-        f"<dt>{escape(name)}</dt><dd>"
-        + (f"<code>{escape(text)}</code>" if name == COMMAND else escape(text))
-        + "</dd>"
-        for name, text in facts.items()
-    )
+    shown = {name: escape(text) for name, text in facts.items()}
+    # A browser would otherwise break a line inside `--out`.
+    words = " ".join(f"<span>{word}</span>" for word in shown[COMMAND].split(" "))
+    shown[COMMAND] = f"<code>{words}</code>"
+    rows = (f"<dt>{escape(name)}</dt><dd>{html}</dd>" for name, html in shown.items())
     return f'<dl class="mb-facts mathjax_ignore">{"".join(rows)}</dl>'
 
 
