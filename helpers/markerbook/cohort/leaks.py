@@ -135,7 +135,8 @@ def giveaways(
     ``strength`` is the columns' ``separation``, if that is known.
     """
     strength = separation(values, event) if strength is None else strength
-    chance, found = BY_CHANCE / max(values.shape[1], 1), {}
+    chance = BY_CHANCE / max(values.shape[1], 1)
+    found: dict[str, str] = {}
     if entry is not None:
         clinical = clinical.assign(**{" entry": entry})
     # The time is tried in everyone, and in those with the event.

@@ -86,7 +86,7 @@ def final_model(
         fitted = fit_final(Learner(fitted, seed), filled).fitted.model
     model = export(
         fitted, features=cohort.features, fill_values=fills, labels=cohort.coding.names,
-        provenance=provenance, training=readings(cohort.table, map(cohort.features.get, X)),
+        provenance=provenance, training=readings(cohort.table, [cohort.features[c] for c in X]),
         missing=cohort.given["missing"], entry=getattr(cohort.roles, "entry", None) or "entry",
     )  # fmt: skip
     if model.score != LOG_ODDS:

@@ -59,7 +59,9 @@ def identical_rows(markers: pd.DataFrame) -> NDArray:
         # One bit pattern for each value, where there are two zeros and many NaNs.
         values = np.fmin(part.to_numpy(float) + 0.0, np.inf)
         hashes = pd.util.hash_array(values.ravel("F")).reshape(values.shape, order="F")
-        rows = pd.util.hash_array(rows) + hashes @ np.arange(1, 2 * part.shape[1], 2, np.uint64)
+        rows = pd.util.hash_array(rows) + hashes @ np.arange(
+            1, 2 * part.shape[1], 2, dtype=np.uint64
+        )
     labels = pd.factorize(rows)[0]
     repeated = np.flatnonzero(np.bincount(labels)[labels] > 1)
     # A row's rarity: the log of the chance that another row matches it, marker by marker.
