@@ -83,6 +83,14 @@ def test_each_layout_gives_the_same_model(read, text):
     )
 
 
+def test_columns_of_units_and_transformations_are_read(read):
+    rows = "age,10 years,none,1\np-tau181,pg/mL,log2,2\nm1,kg/m2,,3\nsex = male,0/1,,4\n"
+    scores = read(f"# Not per SD,,,\nterm,unit,transformation,beta\n{rows}").decision_function(D)
+    np.testing.assert_allclose(scores, D.age / 10 + 2 * np.log2(TAU) + 3 * D.m1 + 4 * MALE)
+    scores = read("term,increment,beta\np-tau181,doubling,1\n").decision_function(D)
+    np.testing.assert_allclose(scores, np.log2(TAU))
+
+
 def test_statsmodels_own_table_gives_its_own_predictions(read):
     data = D.assign(y=RNG.integers(0, 2, 90), tau=TAU)
     formula = "y ~ I(age - 70) * C(sex) + smoking + C(apoe) + np.log2(age) + I(m1 ** 2)"
@@ -110,6 +118,8 @@ def test_the_baseline_survival_may_be_spelled_in_several_ways(read, row):
         ("log(p-tau181),1", "Which logarithm"),
         ("m1 (per SD),1", "that study's mean and SD"),
         ("ln(p-tau181 + 1),1", "Add a column"),
+        ("p-tau181 (ln pg/mL),1", "no column"),
+        ("p-tau181 per log pg/mL,1", "not understood"),
         ("age > 65,1", "no column"),
         ("age (65-74),1", "no column"),
         ("m10,1", "Did you mean 'm1'"),
@@ -138,6 +148,16 @@ def test_a_row_in_doubt_is_asked_about(read, rows, message):
         ("term,OR,adjusted OR\nage,1.05,1.1\n", "Keep one"),
         ("term,beta,mean,SD\nage,0.1,70,5\n", "'centre' and 'scale'"),
         ("term,OR\nage,-0.1\n", "above 0"),
+        ("term,unit,OR\nm1,IQR,2\n", "mean and SD"),
+        ("term,transformation,beta\nm1,inverse,2\n", "'m1 inverse'"),
+        ("term,unit,OR\nm1,log mg/L,2\n", "'m1 log mg/L'"),
+        ("term,unit,OR\nm1,(per SD),2\n", "mean and SD"),
+        ("term,beta,centre\nage^2,2,70\n", "within the term"),
+        ("term,HR (95% CI) per SD\nm1,2\n", "into each term"),
+        ("Marker (log2),OR\nm1,2\n", "into each term"),
+        ("Hazard ratios per doubling,\nterm,HR\nm1,2\n", "into each term"),
+        ("term,HR\nage,1.1\nMarkers (per 1-SD),\nm1,2\n", "into each term"),
+        ("term,HR\nm1,2\n* Markers were standardised,\n", "into each term"),
         ("age,0.1\nm1,2\n", "under the headings"),
         ("id,plate,age\nx,B,70\ny,A,71\n", "under the headings"),
     ],

@@ -3,6 +3,7 @@
 import math
 import re
 from collections import defaultdict
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from markerbook.metrics.incidence import cumulative_incidence
 from markerbook.models.hazards import Hazards
 from markerbook.models.saved import LINEAR, LOG_HAZARD, LOG_ODDS, SavedModel, Term
 from markerbook.models.typed_table import Row, read_rows
-from markerbook.models.typed_terms import BASES, NUMBER, Factor, TermReader, number_of
+from markerbook.models.typed_terms import BASES, NUMBER, Factor, TermReader, number_of, with_form
 from markerbook.tables.features import Feature, label_key
 
 PUBLISHED = "A published model"
@@ -51,7 +52,8 @@ def read_published(
         try:
             reading.add(row)
         except InputError as error:
-            faults.append(f"Line {row.line}, '{f'{row.term} {row.level}'.strip()}': {error}")
+            typed = " ".join(filter(None, [row.term, row.level, *row.forms]))
+            faults.append(f"Line {row.line}, '{typed}': {error}")
     if faults := faults or reading.level_faults():
         more = [f"There are {len(faults) - 10:,} more."] * (len(faults) > 10)
         raise InputError("\n".join([f"{path} cannot be used as it is.", *faults[:10], *more]))
@@ -130,8 +132,7 @@ class _Reading:
             text = f"{self._heading} = {text}"
         else:
             self._heading = None
-        if re.search(r"(?i)\b(per|log\d*|ln|z|sd|stand\w+|cent\w+|sq\w+)\b", row.form):
-            text = f"{text}, {row.form}"
+        text = reduce(with_form, row.forms, text)
         try:
             factors = self._reader.factors(text)
         except InputError:
@@ -142,7 +143,9 @@ class _Reading:
         if is_blank and factors[0].level is None:
             raise InputError("It has no value. Write 0 if the model does not use it.")
         if row.centre or row.scale != 1:
-            factors = [factors[0].moved(row.centre, row.scale), *factors[1:]]
+            if len(factors) > 1:
+                raise InputError("Centre or scale a product within the term, as in (age - 70)^2.")
+            factors = [factors[0].moved(row.centre, row.scale)]
         key = tuple(sorted(factors, key=str))
         if key in self._terms:
             raise InputError("This term is there twice. Keep the rows of one model.")

@@ -23,11 +23,16 @@ _HEADINGS = {
     "ratio": r"exp ?(coef|b|beta|β|est\w*)",
     "centre": r"cent(re|er)(e?d (at|on))?",
     "scale": r"scale|per",
-    "form": r"units?|transform\w*",
+    "form": r"units?( of \w+)?|transform\w*|increments?|contrast|comparison",
     "descriptive": r"mean|sd|standard deviation",
 }
 _EFFECTS = ("coefficient", "odds ratio", "hazard ratio", "ratio", "estimate")
 _ZERO = r"(1([.,]0*)? |0 )?\(?(ref(erence|erent)?\.?( .*)?|base(line)?|omitted)\)?|[-.]+"
+_OF_ALL_TERMS = re.compile(
+    r"\bper[ -]((one|1)[ -]?)?(sd|standard|iqr|interquartile|doubling|log|[2-9]|1\d)"
+    r"|standardi[sz]ed|\bz.?scor|log ?(2|10)\b|log.?transform|\((log|ln)\)",
+    re.IGNORECASE,
+)
 _VALUE = rf"({NUMBER}) ?(%?)[*†‡]*(?: ?[(\[].*| ?±.*)?"
 
 
@@ -38,7 +43,7 @@ class Row:
     line: int
     term: str
     level: str
-    form: str
+    forms: list[str]
     value: float | None
     is_ratio: bool
     is_zero: bool
@@ -63,23 +68,38 @@ def read_rows(path: Path) -> tuple[list[Row], dict[str, str]]:
     start, place = _header(texts, path)
     headings = {kind: texts[start][at] for kind, at in place.items()}
     effects = [kind for kind in _EFFECTS if kind in place]
+    forms = [at for at, heading in enumerate(texts[start]) if _kind(heading) == "form"]
+    notes = [" ".join(cells) for cells in texts[:start]]
+    notes += [headings[kind] for kind in ("term", *effects)]
     rows, term = [], ""
     for line, cells in zip(lines[start + 1 :], texts[start + 1 :], strict=True):
         cell = dict.fromkeys(_HEADINGS, "") | {kind: cells[at] for kind, at in place.items()}
         kind = next((kind for kind in effects if cell[kind]), effects[0])
         is_zero = re.fullmatch(_ZERO, cell[kind], re.IGNORECASE) is not None
         term = cell["term"] or (term if cell["level"] else "")
+        notes += [] if cell[kind] else [" ".join(cells)]
         if (term or cell[kind]) and cells != texts[start] and not term.startswith("#"):
             where = f"{path}, line {line}"
             value = None if is_zero else _number(cell[kind], where)
             centre, scale = (_number(cell[part].rstrip("-"), where) for part in ("centre", "scale"))
             rows.append(
                 Row(
-                    int(line), term, cell["level"], cell["form"], value, kind.endswith("ratio"),
-                    is_zero, centre or 0.0, 1.0 if scale is None else scale,
+                    int(line), term, cell["level"], [cells[at] for at in forms if cells[at]], value,
+                    kind.endswith("ratio"), is_zero, centre or 0.0, 1.0 if scale is None else scale,
                 )
             )  # fmt: skip
+    _check_notes(notes, path)
     return rows, headings
+
+
+def _check_notes(notes: list[str], path: Path) -> None:
+    """A title, heading or footnote such as "per SD" does not say to which terms it applies."""
+    for note in notes:
+        if _OF_ALL_TERMS.search(note) and not note.startswith("#"):
+            raise InputError(
+                f"{path} says '{note.strip()}'. Write that scale into each term that it applies "
+                "to, as in log2(x) or (x - 5.2) / 1.3, and delete those words."
+            )
 
 
 def _header(texts: list[list[str]], path: Path) -> tuple[int, dict[str, int]]:

@@ -18,6 +18,9 @@ BASES = {"ln": math.e, "loge": math.e, "log2": 2.0, "log10": 10.0}
 _LOG = r"ln|loge|log2|log10|log"
 _SPREAD = r"\b(sds?|standard\w*|iqr|z[- ]?score\w*)\b|^(scale|z)\("
 _VERSUS = r" ?\((?:vs?|versus|ref|reference)\b[^)]*\)|[ ,]+(?:vs?\.?|versus) [^):*×]+"
+_AS_MEASURED = (
+    r"-+|n/?a|none|raw|linear|identity|untransformed|continuous|binary|categorical|yes/no|0/1"
+)
 _FORMS = "age, sex = male, ln(x), log2(x), log10(x), (age - 70) / 10, age^2 or age * sex = male"
 
 
@@ -133,7 +136,7 @@ class TermReader:
         ):  # fmt: skip
             return self._logarithm(found[0], found[1]["log"].lower())
         found = match(r"(?P<x>.+?) ?[,(\[] ?(?P<unit>[^,(\[]+?)[)\]]?")
-        return found[0] if found and is_unit(re.sub(r"m[23²³]", "m", found[1]["unit"])) else None
+        return found[0] if found and _is_plain_unit(found[1]["unit"]) else None
 
     def _logarithm(self, inner: Factor, log: str) -> Factor:
         if log == "log" and not self._log_is_natural:
@@ -172,13 +175,30 @@ class TermReader:
         )
 
 
+def with_form(term: str, form: str) -> str:
+    """The term with what a column of units or transformations says of it, if that is anything."""
+    form = re.sub(r"^[(\[](.*)[)\]]$", r"\1", form)
+    if _is_plain_unit(form) or re.fullmatch(_AS_MEASURED, form, re.IGNORECASE):
+        return term
+    is_step = re.match(r"\d|doubling|decade", form, re.IGNORECASE)
+    return f"{term}, {'per ' * bool(is_step)}{form}"
+
+
+def _is_plain_unit(text: str) -> bool:
+    """Not "log mg/L", though it is shaped like a unit."""
+    is_changed = re.search(
+        r"(?i)log|\b(ln|per|sd|iqr|z|sq\w+|root|inv\w*|stand\w+|cent\w+)\b", text
+    )
+    return not is_changed and is_unit(re.sub(r"m[23²³]|points?", "m", text))
+
+
 def _per(inner: Factor, step: str) -> Factor:
     found = re.fullmatch(rf"({NUMBER})?[ -]*(.*?)(?: ?(?:increase|increment|higher|older))?", step)
     size, unit = (number_of(found[1] or "1"), found[2]) if found else (1.0, step)
     log = "log2" if unit == "doubling" else f"log{size:g}" if unit == "fold" else ""
     if log in BASES and inner in (Factor(inner.column), Factor(inner.column, log=log)):
         return replace(inner, log=log)
-    if unit == "decade" or not unit or is_unit(re.sub(r"m[23²³]|points?", "m", unit)):
+    if unit == "decade" or not unit or _is_plain_unit(unit):
         return inner.moved(scale=size * (10 if unit == "decade" else 1))
     raise InputError(f"'per {step}' is not understood. A term is written like {_FORMS}.")
 
