@@ -50,6 +50,8 @@ def test_a_label_for_death_is_a_competing_event(followed, cohort_of, labels, opt
     [
         ("012", ["0", "2"]),
         (("alive", "1", "transplant"), ["alive", "transplant"]),
+        (("non-converter", "AD", "non-AD dementia"), ["non-converter", "non-AD dementia"]),
+        (("end of follow-up", "1", "end of life"), ["end of follow-up", "end of life"]),
         (("lost", "1", "died with dementia"), ["lost", "died with dementia"]),
         (("lost", "1", "censored (died)"), ["lost", "censored (died)"]),
         (("alive", "died of cancer", "died"), ["alive", "died"]),

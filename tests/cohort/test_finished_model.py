@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from scipy.special import expit
 
-from markerbook import LogisticElasticNet, load_model, save_model
+from markerbook import CoxElasticNet, LogisticElasticNet, load_model, save_model
 from markerbook.cohort import Doubts, cohort_for, final_model, read_samples, recalibrated, validate
 from markerbook.errors import InputError
 from markerbook.models import export
@@ -151,6 +151,29 @@ def test_a_models_own_people_do_not_confirm_it(run, people, cohort_of):
     for provenance in (counts, None):
         found = run(final_model(cohort, fitted, 0, provenance), people, "dx")[1]
         assert (found.gain.low > 0, found.added.answer) == (True, "not confirmed")
+
+
+@pytest.mark.parametrize("options", [{"prevalence": 0.1}, {"group": "who"}])
+def test_a_models_own_people_are_known_whatever_the_options(run, options):
+    people = population(400)[0].assign(who=np.arange(400) % 390)
+    saved = export(LogisticElasticNet(penalty=0.01).fit(people[["age", "real"]], people.case))
+    found = run(saved, people, **options)[1]
+    assert (found.gain.low > 0, found.added.answer) == (True, "not confirmed")
+
+
+def test_a_cox_models_own_people_are_known_by_its_hazards(run):
+    first, second = PEOPLE[:200], PEOPLE[200:]
+    y = pd.DataFrame({"time": first.years, "event": first.status == 1})
+    saved = export(CoxElasticNet(penalty=0.01).fit(first[["age", "tau"]], y))
+    for people in (first, second):
+        names = [c.name for c in run(saved, people, "status", **FOLLOWED)[1].added.challenges]
+        assert ("New people" in names) == (people is first)
+
+
+def test_a_shorter_follow_up_in_months_does_not_pass_for_years(run):
+    people = PEOPLE.assign(t=PEOPLE.years / PEOPLE.years.quantile(0.9) * 120)
+    with pytest.raises(Doubts, match="Give both in one unit"):
+        run(TERMS + "S0(20),0.5", people, "status", **FOLLOWED | {"time": "t"})
 
 
 def test_a_saved_model_brings_its_labels_and_checks_the_scale(run):

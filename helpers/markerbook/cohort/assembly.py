@@ -56,6 +56,7 @@ class Cohort:
     ``giveaways`` told the outcome: they are among those, or are markers on the user's word.
     ``strength`` is each marker's AUC alone, and ``n_twins`` counts the near-identical samples.
     ``given`` holds the options that settle doubts.
+    ``made_the_model`` is true once a finished model under test is found to be these people's own.
     """
 
     X: pd.DataFrame
@@ -73,6 +74,7 @@ class Cohort:
     strength: pd.Series
     n_twins: int
     given: Given
+    made_the_model: bool = False
 
     @property
     def markers(self) -> pd.DataFrame:

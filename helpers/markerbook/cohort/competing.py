@@ -18,8 +18,11 @@ _DEATH = "(deaths?|died|dead|deceased|mortality)"
 # As in "Died", "death without dementia" and "dementia-free death", but not "died with dementia".
 _PLAIN_DEATH = re.compile(rf"{_DEATH}( (without|w o|before|free|no) .*)?|.* free {_DEATH}")
 _PLAIN_CENSORING = re.compile(
-    r"(censor\w*|alive|living|lost|loss|ltfu|withdr\w+|drop\w*|moved|emigrat\w+|end|stable|well)\b.*"
-    r"|(none|no|not|non|nondemented)\b.*|.* (free|normal|unimpaired|censor\w*)"
+    r"(censor\w*|alive|living|lost|loss|ltfu|withdr\w+|drop\w*|moved|emigrat\w+|stable|well)\b.*"
+    r"|(none|no)\b.*|.* (free|normal|unimpaired|censor\w*)"
+    # Not "non-AD dementia", "end of life" or "end-stage renal disease".
+    r"|no[nt] ?(demented|convert\w+|progress\w+|cases?|events?|diagnosed)"
+    r"|end( of (the )?(study|followup|trial|observation))?"
 )
 _DEATH_COLUMN = re.compile(rf"{_DEATH}|vital|alive|fatal")
 

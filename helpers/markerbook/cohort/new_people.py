@@ -16,6 +16,7 @@ from markerbook.cohort.coding import spellings
 from markerbook.cohort.doubts import Choice, Doubt, Doubts
 from markerbook.cohort.files import SampleTable
 from markerbook.cohort.markers import columns_matching, marker_features, rejoined, take_rows
+from markerbook.cohort.own_people import was_fitted_to
 from markerbook.cohort.roles import check_counts
 from markerbook.errors import InputError, some_of
 from markerbook.metrics.follow_up import FollowUp
@@ -25,6 +26,8 @@ from markerbook.tables.columns import Table
 from markerbook.tables.features import find_column, label_key, match_columns, measured_values
 
 FEWEST_PER_CLASS = 5
+# Beyond this ratio, two follow-ups are more alike if one is in months and the other in years.
+OTHER_UNIT = 12**0.5
 SCORE = "the model's score"
 
 
@@ -106,7 +109,9 @@ def cohort_for(
             raise Doubts(doubts, cohort.given)
     complete = take_rows(cohort.table, ~_unfilled(model, cohort.table))
     model.checked_scores(complete, cohort.kept)  # refuses a column on another scale
-    cohort = scorable(model, cohort)
+    # Asked now, since the model may have been fitted to samples that its test leaves out.
+    is_own = len(complete.frame) == len(cohort.y) and was_fitted_to(model, cohort)
+    cohort = scorable(model, replace(cohort, made_the_model=is_own))
     if model.method == PUBLISHED:
         check_centring(model, model.scores_and_gaps(cohort.table)[0], cohort.y)
     return model, cohort
@@ -180,7 +185,7 @@ def time_doubts(theirs: float, times: ArrayLike, column: str, other: str) -> lis
         "Give both in one unit."
     )
     choices = [Choice("If they are in one unit", "keep", [column])]
-    return [Doubt(finding, choices)] if max(ours, theirs) > 8 * min(ours, theirs) else []
+    return [Doubt(finding, choices)] if max(ours, theirs) > OTHER_UNIT * min(ours, theirs) else []
 
 
 def scorable(model: SavedModel, cohort: Cohort) -> Cohort:

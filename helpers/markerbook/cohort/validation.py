@@ -1,15 +1,15 @@
 """One test of a finished model, in people who had no part in making it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from msgspec import structs
 from numpy.typing import NDArray
 
 from markerbook.cohort.assembly import Cohort
 from markerbook.cohort.modelling import suspects, usual_horizon
+from markerbook.cohort.own_people import was_fitted_to
 from markerbook.errors import InputError
 from markerbook.evaluation.added_value import (
     added_value,
@@ -27,8 +27,8 @@ from markerbook.metrics.binary import Estimate
 from markerbook.metrics.follow_up import FollowUp
 from markerbook.models.published import PUBLISHED
 from markerbook.models.saved import LINEAR, LOG_HAZARD, LOG_ODDS, SavedModel
-from markerbook.privacy import FEWEST_SHOWN, typical_value
-from markerbook.tables.features import match_columns, measured_values
+from markerbook.privacy import FEWEST_SHOWN
+from markerbook.tables.features import match_columns
 
 
 @dataclass(frozen=True)
@@ -93,6 +93,7 @@ def validate(
     With ``prevalence``, the model is corrected to it if it can be, and the people are weighted.
     """
     check_prevalence(prevalence, cohort.roles.time)
+    cohort = replace(cohort, made_the_model=cohort.made_the_model or was_fitted_to(model, cohort))
     if prevalence is not None and model.score == LOG_ODDS and model.known_share:
         model = model.at_prevalence(prevalence)
     score = model.scores_and_gaps(cohort.table)[0]
@@ -189,7 +190,7 @@ def _challenges(
         found.append(
             Challenge("The model against chance", over_chance(own), "not confirmed", doubt)
         )
-    if was_fitted_to(model, cohort, score):
+    if cohort.made_the_model:
         doubt = "these seem to be the very people to whom the model was fitted"
         found.append(Challenge("New people", added.gain, "not confirmed", doubt, kept=False))
     return found
@@ -198,16 +199,3 @@ def _challenges(
 def _columns(model: SavedModel, cohort: Cohort) -> list[str]:
     own = (feature.column for feature in model.preprocessing.values())
     return list(match_columns(own, cohort.table.frame.columns).values())
-
-
-def was_fitted_to(model: SavedModel, cohort: Cohort, score: NDArray) -> bool:
-    """By a report's counts and values for gaps, or by an intercept that fits exactly."""
-    counts = model.provenance.get("samples"), model.provenance.get("events")
-    if counts == (len(score), cohort.event.sum()):
-        features = [f for f in model.preprocessing.values() if f.fill is not None]
-        typical = typical_value(pd.DataFrame(measured_values(cohort.table, features)))
-        return bool(
-            np.isclose(typical, np.array([f.fill for f in features])).sum() >= 0.9 * len(features)
-        )
-    share = cohort.event.mean()
-    return model.case_share == share and abs(probability(score).mean() - share) < 1e-4
