@@ -12,6 +12,7 @@ from markerbook import CoxElasticNet, LogisticElasticNet, load_model, save_model
 from markerbook.cohort import Doubts, cohort_for, final_model, read_samples, recalibrated, validate
 from markerbook.errors import InputError
 from markerbook.models import export
+from markerbook.report.manuscript import validation_attention
 
 R = json.loads((Path(__file__).parents[1] / "oracles" / "validation.json").read_text())
 PEOPLE = pd.DataFrame(R["data"])
@@ -106,6 +107,11 @@ def test_without_an_intercept_there_are_no_risks_but_the_same_recalibrated_model
 )
 def test_only_a_marker_that_adds_in_a_model_that_works_gets_a_yes(run, terms, answers):
     assert run(terms, population(900)[0], covariates=["age"])[1].added.answer in answers
+
+
+def test_an_age_outside_the_baseline_is_pointed_out(run):
+    people = population(300)[0].rename(columns={"age": "age_bl"})
+    assert "The baseline lacks age" in validation_attention(*run("echo,1", people))[0]
 
 
 def test_without_covariates_the_gain_has_the_aucs_own_interval(run):

@@ -123,7 +123,7 @@ def validation_attention(model: SavedModel, found: Validation) -> list[str]:
     signs = leaks.signs_by_name(
         [c for c, why in cohort.columns_left_out.items() if why != EXCLUDED], []
     )
-    if unused := [name for name, sign in signs.items() if sign == (leaks.CLINICAL, 1)]:
+    if unused := [c for c, (why, share) in signs.items() if why == leaks.CLINICAL and share >= 0.5]:
         points.append(
             f"**The baseline lacks {literal(some_of(unused))}.** Markers that only follow a "
             "clinical fact show a gain unless it is among the `covariates`."
