@@ -59,6 +59,11 @@ def test_a_logistic_model_gets_the_figures_of_glm_and_proc(run):
     np.testing.assert_allclose(new, expected["recalibrated"], atol=1e-6)
 
 
+def test_a_recalibrated_models_cutoff_is_the_average_risk(run):
+    model, found = run(TERMS, PEOPLE)
+    assert expit(recalibrated(model, found.cohort).cutoff) == pytest.approx(PEOPLE.case.mean())
+
+
 def test_a_cox_model_gets_the_figures_of_survival_and_riskregression(run, tmp_path):
     model, found = run(COX, PEOPLE, "status", **FOLLOWED)
     expected = R["timed"]

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
+from scipy.special import logit
 
 from markerbook import __version__
 from markerbook.cohort.assembly import Cohort
 from markerbook.cohort.validation import marker_part
 from markerbook.evaluation.added_value import regression
-from markerbook.metrics.binary import youden_cutoff
 from markerbook.metrics.follow_up import FollowUp
 from markerbook.models.conversion import add_ranges
 from markerbook.models.saved import FORMAT_VERSION, LOG_HAZARD, LOG_ODDS, SavedModel, Term
@@ -52,7 +52,8 @@ def recalibrated(
         return None
     score = new.scores_and_gaps(cohort.table)[0]
     if not cohort.roles.time:
-        share, cutoff = float(cohort.event.mean()), float(youden_cutoff(cohort.event, score))
+        share = float(cohort.event.mean())
+        cutoff = float(logit(share))  # One searched for would lie between two people's scores.
         new = replace(new, classes=cohort.coding.names, cutoff=cutoff, case_share=share)
         return _finished(replace(new, score=LOG_ODDS), cohort)
     new = replace(new, score=LOG_HAZARD, intercept=new.intercept - round(float(score.mean()), 2))
