@@ -46,7 +46,6 @@ def test_a_model_that_chose_no_marker_has_the_baselines_risks_and_both_are_cscs(
     model = CoxElasticNet(penalty=10, covariates=CLINICAL)
     result = evaluate(model, X, Y, horizon=HORIZON, n_repeats=1, curves=False, challenges=False)
     assert_allclose(result.model.predict_risk(X, HORIZON), R["clinical"], atol=1e-5)
-    assert_allclose(result.baseline_risk(X), R["clinical"], atol=1e-5)
     assert_allclose(result.predictions.risk, result.predictions.baseline_risk, atol=1e-5)
 
 

@@ -15,7 +15,6 @@ from markerbook import parallel
 from markerbook.evaluation.learner import Fitted, Learner
 from markerbook.evaluation.samples import Samples
 from markerbook.methods.clinical import ClinicalModel
-from markerbook.methods.cox.absolute_risk import RiskModel
 from markerbook.metrics.binary import classification_rates
 from markerbook.parallel import available_jobs, parallel_map
 
@@ -53,7 +52,6 @@ class FinalFit:
     apparent: float
     seconds: float
     warned: dict[type[Warning], str]
-    clinical_risks: RiskModel | None = None
 
 
 def score_split(
@@ -95,11 +93,7 @@ def fit_final(learner: Learner, samples: Samples) -> FinalFit:
         fitted = learner.fit(samples, samples.everyone, clinical, final=True)
         score = fitted.score(samples.everyone)
     apparent = samples.outcome.discrimination(samples.everyone, score)
-    seconds, outcome, risks = thread_time() - start, samples.outcome, None
-    if outcome.time is not None:
-        terms = outcome.competing_terms(clinical, samples.covariate_table)
-        risks = RiskModel.fit(outcome.follow_up, samples.clinical_score(clinical), terms)
-    return FinalFit(fitted, clinical, apparent, seconds, trouble["warned"], risks)
+    return FinalFit(fitted, clinical, apparent, thread_time() - start, trouble["warned"])
 
 
 def inner_deviance(fitted: Any) -> float:

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
-from scipy.special import expit
+from numpy.typing import NDArray
 
 from markerbook.errors import InputError
 from markerbook.evaluation.answer import Answer, Challenge, is_borderline, weakest
@@ -16,8 +15,6 @@ from markerbook.evaluation.outcomes import Outcome
 from markerbook.evaluation.trial import Scores, mean_of
 from markerbook.log_odds import at_prevalence
 from markerbook.methods.clinical import ClinicalModel
-from markerbook.methods.cox.absolute_risk import RiskModel
-from markerbook.methods.cox.hazards import checked_entries
 from markerbook.methods.folds import Split
 from markerbook.metrics.binary import Estimate
 from markerbook.metrics.calibration import (
@@ -54,7 +51,6 @@ class Evaluation:
     null_gains: NDArray
     baseline_model: ClinicalModel
     challenges: list[Challenge]
-    baseline_risks: RiskModel | None = None
     groups: NDArray | None = None
 
     @classmethod
@@ -91,7 +87,6 @@ class Evaluation:
             null_gains=np.array(null_gains, dtype=float),
             baseline_model=final.clinical,
             challenges=list(challenges),
-            baseline_risks=final.clinical_risks,
             groups=samples.groups,
         )
 
@@ -197,15 +192,6 @@ class Evaluation:
             for _, repeat in self.predictions.groupby("repeat")
         ]
         return float(np.mean(slopes))
-
-    def baseline_risk(self, X: Any, entry: ArrayLike | None = None) -> NDArray:
-        """The risks that the covariates' own model, fitted to everyone, gives to new people."""
-        score = self.baseline_model.decision_function(X)
-        if self.baseline_risks is None or self.horizon is None:
-            return expit(score)
-        entries = checked_entries(entry, self.outcome.entry is not None, len(score))
-        terms = self.outcome.competing_terms(self.baseline_model, X)
-        return self.baseline_risks.risks(score, terms, self.horizon, entries)
 
     def gain_over(self, other: "Evaluation") -> Estimate:
         """This model minus another, on the splits where both were fitted."""

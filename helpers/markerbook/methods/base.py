@@ -25,7 +25,7 @@ from markerbook.ranges import extent_of
 
 
 def check_max_markers(most: Any) -> None:
-    if most is not None and not (isinstance(most, Integral) and most >= 1):
+    if most is not None and not (isinstance(most, Integral) and int(most) >= 1):
         raise InputError(f"max_markers must be a whole number from 1 up, not {most!r}.")
 
 

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -73,6 +74,8 @@ class _Commands(click.Group):
 @click.version_option(__version__)
 def main() -> None:
     """Reproduce four blood-biomarker studies, or run their methods on your own cohort."""
+    # jsonschema would spend a second building this parser, for a format that no notebook has.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
 main.add_command(predict)

@@ -1,5 +1,6 @@
 """The process that runs a notebook's cells, and the guard that ends it with the runner."""
 
+import gc
 import os
 import shutil
 import subprocess
@@ -25,6 +26,7 @@ def serve(connection_file: str, scratch: str, *options: str) -> None:
     _guard = subprocess.Popen(watching, stdout=quiet, stderr=quiet, start_new_session=True)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     sys.modules["debugpy"] = None  # type: ignore[assignment]  # Slow to load, and never used.
+    gc.set_threshold(100_000)  # At the default, a sixth of a short run goes on looking for cycles.
     from ipykernel.kernelapp import IPKernelApp
 
     app = IPKernelApp.instance()

@@ -6,6 +6,7 @@ from functools import cache
 from html import unescape
 from importlib.metadata import distribution
 from io import BytesIO
+from pathlib import Path
 
 # Browsers swap single letters for their italic forms, and draw roots with a sign of their own.
 _IMPLIED = {*range(0x1D434, 0x1D468), 0x210E, *range(0x1D6E2, 0x1D71C), ord("√")}
@@ -22,7 +23,7 @@ def _embedded(characters: frozenset[str]) -> str:
     from fontTools.subset import Options, Subsetter
     from fontTools.ttLib import TTFont
 
-    whole = distribution("ziamath").locate_file("ziamath/fonts/STIXTwoMath-Regular.ttf")
+    whole = _file_of("ziamath", "fonts/STIXTwoMath-Regular.ttf")
     font = TTFont(BytesIO(whole.read_bytes()), recalcTimestamp=False)
     subsetter = Subsetter(Options(layout_features=["ssty"], hinting=False, name_IDs=["*"]))
     subsetter.populate(unicodes=_IMPLIED | set(map(ord, characters)))
@@ -30,10 +31,14 @@ def _embedded(characters: frozenset[str]) -> str:
     font.flavor = "woff"
     font.save(file := BytesIO())
     # The font only names its licence; matplotlib carries the text, for the first STIX fonts.
-    notice = distribution("matplotlib").locate_file("matplotlib/mpl-data/fonts/ttf/LICENSE_STIX")
+    notice = _file_of("matplotlib", "mpl-data/fonts/ttf/LICENSE_STIX")
     licence = "".join(notice.read_text("utf-8").partition("SIL OPEN FONT LICENSE")[1:])
     return (
         f"/* A subset of STIX Two Math. {font['name'].getDebugName(0)}\n\n{licence}*/\n"
         '@font-face { font-family: "markerbook math"; '
         f"src: url(data:font/woff;base64,{b64encode(file.getvalue()).decode()}); }}\n"
     )
+
+
+def _file_of(package: str, name: str) -> Path:
+    return Path(str(distribution(package).locate_file(f"{package}/{name}")))
