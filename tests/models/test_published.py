@@ -131,6 +131,7 @@ def test_the_baseline_survival_may_be_spelled_in_several_ways(read, row):
         ("m1,1\nage,", "has no value"),
         ("m1,1\nIntercept,1\nconstant,2", "there twice"),
         ("m1,about 1", "not a number"),
+        ("m1,1\nmean linear predictor,", "has no value"),
         ("m1,1\nS0(5 years),0.9", "is in days"),
         ("m1,1\nbaseline survival,0.9", "one time of its own"),
         ("m1,1\nS0(5),93", "between 0 and 1"),

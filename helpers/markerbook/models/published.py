@@ -114,6 +114,8 @@ class _Reading:
             if not is_blank:
                 self._add_constant("intercept", row.coefficient)
         elif not column and re.fullmatch(_MEAN_SCORE, key):
+            if is_blank:
+                raise InputError("It has no value. Write 0 if the score is not centred.")
             self._add_constant("mean score", -(row.value or 0.0))
         elif not row.term:
             raise InputError("The row has a value but no term.")

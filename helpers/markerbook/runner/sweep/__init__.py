@@ -54,7 +54,7 @@ def run_sweep(
         pending = [run for run in runs if run.status != OK]
         keeper = _Keeper(sweep, out, len(runs), len(pending))
         stack.callback(keeper.bar.close)
-        todo = [Job(run.name, notebook, run.parameters) for run in pending]
+        todo = [Job(run.name, notebook, run.parameters, export=True) for run in pending]
         if todo and client:
             if not client.nthreads():
                 keeper.say(NO_WORKERS)
