@@ -104,19 +104,19 @@ machado2022/audit:
 across/engine:
   quick: {n_cohorts: 4, n_slow_cohorts: 2, n_repeats: 2, n_permutations: 9, n_answers: 1}
   parallel: true
-  seconds: 480
+  seconds: 330
 across/travel:
   quick: {n_repeats: 1}
-  seconds: 200
+  seconds: 95
 across/head_to_head:
   quick: {cohorts: [DLB, MCI], n_folds: 3, n_repeats: 1, most_markers: 30}
   parallel: true
-  seconds: 210
+  seconds: 125
 
 your_cohort/analyse:
   title: "Tutorial: analyse your own cohort"
   quick: {n_folds: 3, n_repeats: 1, methods: [calf, lasso]}
-  seconds: 130
+  seconds: 90
 your_cohort/competing_risks:
   quick: {n_repeats: 1}
   seconds: 12

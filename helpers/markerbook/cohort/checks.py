@@ -158,7 +158,8 @@ def size_check(cohort: Cohort, horizon: float | None) -> Check:
         f"the model explains {EXPLAINED:.0%} of the variation. There are {people:,}"
     )
     if people < needed.shrinkage:
-        found += f", enough for {people * n_terms // needed.shrinkage:,}: expect an unstable model"
+        found += f", enough for {people * n_terms // needed.shrinkage:,} of those terms"
+        found += ": expect an unstable model"
     elif people < needed.people:
         found += ": the overall risk is not known to within 5 points"
     return Check("Size", people >= needed.people, f"{found}.")
