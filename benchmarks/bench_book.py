@@ -22,7 +22,7 @@ def comparisons() -> Iterator[Comparison]:
     shutil.rmtree(build_folder(), ignore_errors=True)
     for label, options, budget in (
         ("with `--quick`", ["--quick"], 240),
-        ("in full", [], 1800),
+        ("in full", [], 720),
         ("with nothing changed", [], 30),
     ):
         timing, _ = measure(partial(build, *options), repeats=1)
