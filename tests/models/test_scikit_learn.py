@@ -22,11 +22,11 @@ GAPPY = X.mask(RNG.random(X.shape) < 0.1)
 WITH_ODDS = [
     linear.LogisticRegression(),
     linear.LogisticRegressionCV(
-        Cs=2, cv=2, l1_ratios=[0], scoring="roc_auc", use_legacy_attributes=False
+        cv=2, l1_ratios=[0], scoring="roc_auc", use_legacy_attributes=False
     ),
     linear.SGDClassifier("log_loss", random_state=0),
     LinearDiscriminantAnalysis(),
-    GridSearchCV(linear.LogisticRegression(), {"C": [0.1, 1]}, cv=2),
+    GridSearchCV(linear.LogisticRegression(), {"fit_intercept": [True, False]}, cv=2),
 ]
 WITHOUT = [
     LinearSVC(fit_intercept=False),
@@ -38,6 +38,8 @@ WITHOUT = [
 ]
 
 
+# scikit-learn 1.9 warns without this setting, and 1.10 with it.
+@pytest.mark.filterwarnings("ignore:The parameter 'use_legacy_attributes':FutureWarning")
 @pytest.mark.parametrize("in_pipeline", [False, True])
 @pytest.mark.parametrize("final", WITH_ODDS + WITHOUT, ids=lambda model: type(model).__name__)
 def test_a_saved_linear_classifier_scores_as_the_fitted_one(tmp_path, final, in_pipeline):
